@@ -1,0 +1,36 @@
+#include "kernel.h"
+
+static void scalar_mark_bytes(const uint8_t *text, size_t blocks, const wt_byte_set *set,
+                              uint64_t *masks) {
+    for (size_t b = 0; b < blocks; b++, text += 64) {
+        uint64_t mask = 0;
+#pragma GCC unroll 64
+        for (int i = 0; i < 64; i++) mask |= (uint64_t)set->member[text[i]] << i;
+        masks[b] = mask;
+    }
+}
+
+static void scalar_mark_lengths(const uint32_t *spans, size_t blocks, uint64_t *to8,
+                                uint64_t *to24) {
+    for (size_t b = 0; b < blocks; b++, spans += 128) {
+        uint64_t small = 0, medium = 0;
+        for (int i = 63; i >= 0; i--) {
+            uint32_t last = spans[2 * i + 1] - spans[2 * i] - 1;
+            small = 2 * small + (last < 8);
+            medium = 2 * medium + (last < 24);
+        }
+        to8[b] = small;
+        to24[b] = medium;
+    }
+}
+
+static size_t scalar_positions(const uint64_t *masks, size_t blocks, uint32_t base, uint32_t *out) {
+    size_t n = 0;
+    for (size_t b = 0; b < blocks; b++, base += 64)
+        for (uint64_t mask = masks[b]; mask; mask &= mask - 1)
+            out[n++] = base + __builtin_ctzll(mask);
+    return n;
+}
+
+static const wt_kernel wt_scalar = {"scalar", wt_always, scalar_mark_bytes, scalar_mark_lengths,
+                                    scalar_positions};

@@ -1,0 +1,46 @@
+cimport cython
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+
+from wordtally._native.memory cimport Arena, Pages
+from wordtally._native.sort cimport Sorter
+from wordtally._native.tokenizer cimport Kernel, Span
+
+cdef enum Action:
+    COUNT  # add 1 to each key
+    ADD  # add values[i] to each key
+    NUMBER  # number new keys from 0, and put each key's number in values[i]
+    FIND  # put each key's value in values[i], or 0; insert nothing
+
+# An open-addressing table for the keys of one length class.
+cdef struct Shelf:
+    Pages pages
+    size_t mask, used
+    int shift
+
+ctypedef int (*Inspector)(void* context, const uint8_t* key, size_t size) except -1 nogil
+
+
+@cython.final
+cdef class Combiner:
+    cdef const Kernel* kernel
+    cdef Shelf shelves[3]
+    cdef Arena arena
+    cdef uint64_t seeds[4]
+    cdef uint64_t padding
+    cdef size_t room, per_key
+    cdef readonly size_t size
+    cdef bint crowded
+    # Sees each new key that is long, or holds a NUL or a byte beyond ASCII, and may refuse it.
+    cdef Inspector inspector
+    cdef void* context
+
+    # At most MAX_SPANS spans of padded text, and 64 more readable ones.
+    cdef int apply(
+        self, Action action, const uint8_t* text, const Span* spans, size_t n, int64_t* values
+    ) except -1 nogil
+    cdef bint contains(self, const uint8_t* key, size_t size) noexcept nogil
+    cdef size_t footprint(self) noexcept nogil
+    cdef bint is_full(self) noexcept nogil
+    # The keys and values, unsorted, and first the `plain` ASCII ones. Call clear() before reuse.
+    cdef Sorter drain(self, size_t* plain)
+    cdef int clear(self) except -1 nogil

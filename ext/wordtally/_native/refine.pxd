@@ -1,0 +1,28 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t
+
+from wordtally._native.columns cimport Key
+from wordtally._native.combiner cimport Combiner
+from wordtally._native.memory cimport Buffer
+from wordtally._native.segment cimport Segmenter
+
+
+# All text passed in is padded. Tokens are appended to `out`, each followed by END_OF_TOKEN.
+@cython.final
+cdef class Refiner:
+    cdef Segmenter segmenter
+    cdef Combiner stop_words
+    cdef bint normalize, lower, strict, allow_nul
+    cdef bint keeps_ascii  # an ASCII chunk is its own only token
+    cdef size_t longest
+    cdef Buffer cleaned, pieces
+
+    # Raise if the chunk is too long or, when strict, is not text.
+    cdef int check(self, const uint8_t* chunk, size_t size) except -1 nogil
+    # Repair and normalize in place of `chunk`, and return its properties.
+    cdef uint32_t clean(self, Key* chunk) except? 0xFFFFFFFF nogil
+    # Where keeps_ascii holds: whether another chunk is also its own only token.
+    cdef bint keeps(self, Key chunk) noexcept nogil
+    cdef int refine(self, const uint8_t* chunk, size_t size, Buffer out) except -1 nogil
+    # The steps after segmenting, for one token: lower case, and stop words.
+    cdef int finish(self, const uint8_t* token, size_t size, Buffer out) except -1 nogil

@@ -1,0 +1,140 @@
+"""From a raw chunk to its tokens. This runs once for each distinct chunk."""
+cimport cython
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.stdint cimport SIZE_MAX, uint8_t, uint32_t
+from libc.string cimport memchr
+
+from wordtally._native.bits cimport is_ascii
+from wordtally._native.columns cimport Key
+from wordtally._native.combiner cimport COUNT, Combiner
+from wordtally._native.memory cimport Buffer, append, reserve
+from wordtally._native.segment cimport END_OF_TOKEN, Segmenter, emit
+from wordtally._native.tokenizer cimport Span
+from wordtally._native.unicode cimport INVALID, SPACE, UNCLEAN, decode, encode, inspect
+
+cdef extern from "Python.h" nogil:
+    Py_UCS4 lower_case "Py_UNICODE_TOLOWER"(Py_UCS4)
+
+
+class NotText(ValueError):
+    """A chunk holds invalid UTF-8 or a NUL."""
+
+
+class TooLong(ValueError):
+    """A chunk is past the limit."""
+
+
+def nfc(str text not None):
+    from unicodedata import normalize
+
+    return normalize("NFC", text)
+
+
+@cython.final
+cdef class Refiner:
+    def __cinit__(
+        self, Segmenter segmenter not None, *, bint normalize, bint lower, stop_words, bint strict,
+        bint allow_nul, size_t longest, str kernel not None,
+    ):
+        self.segmenter, self.normalize, self.lower = segmenter, normalize, lower
+        self.strict, self.allow_nul, self.longest = strict, allow_nul, longest
+        self.keeps_ascii = segmenter.keeps_ascii and not lower and not stop_words
+        self.cleaned, self.pieces = Buffer(), Buffer()
+        self.stop_words = Combiner(kernel, END_OF_TOKEN, SIZE_MAX) if stop_words else None
+        cdef Span spans[64]
+        cdef bytes word
+        for word in stop_words:
+            self.pieces.size = 0
+            append(self.pieces, <const char*>word, len(word))
+            spans[0] = Span(0, len(word))
+            self.stop_words.apply(COUNT, self.pieces.data, spans, 1, NULL)
+
+    cdef int check(self, const uint8_t* chunk, size_t size) except -1 nogil:
+        cdef uint32_t properties
+        if size > self.longest:
+            with gil:
+                raise TooLong
+        if self.strict and not is_ascii(chunk, size):
+            properties = inspect(chunk, size)
+            if properties & INVALID or (
+                properties & UNCLEAN and not self.allow_nul and memchr(chunk, 0, size) != NULL
+            ):
+                with gil:
+                    raise NotText
+        return 0
+
+    cdef uint32_t clean(self, Key* chunk) except? 0xFFFFFFFF nogil:
+        if is_ascii(chunk.data, chunk.size):
+            return 0
+        cdef uint32_t properties = inspect(chunk.data, chunk.size)
+        if not properties & (UNCLEAN if self.normalize else INVALID):
+            return properties
+        with gil:
+            text = PyUnicode_DecodeUTF8(<const char*>chunk.data, chunk.size, "replace")
+            if not self.allow_nul:
+                text = text.replace("\0", "\ufffd")
+            if self.normalize:
+                text = nfc(text.replace("\ufeff", ""))
+            self.cleaned.size = 0
+            append_text(self.cleaned, text)
+        chunk.data, chunk.size = self.cleaned.data, self.cleaned.size
+        return inspect(chunk.data, chunk.size)
+
+    cdef bint keeps(self, Key chunk) noexcept nogil:
+        return not inspect(chunk.data, chunk.size) & (UNCLEAN | SPACE)
+
+    cdef int refine(self, const uint8_t* chunk, size_t size, Buffer out) except -1 nogil:
+        cdef Key text
+        text.data, text.size = chunk, size
+        cdef uint32_t properties = self.clean(&text)
+        if not self.lower and self.stop_words is None:
+            return self.segmenter.cut(text.data, text.data + text.size, properties, out)
+        self.pieces.size = 0
+        self.segmenter.cut(text.data, text.data + text.size, properties, self.pieces)
+        cdef const uint8_t* token = self.pieces.data
+        cdef const uint8_t* end = token + self.pieces.size
+        while token < end:
+            size = <const uint8_t*>memchr(token, END_OF_TOKEN, end - token) - token
+            self.finish(token, size, out)
+            token += size + 1
+        return 0
+
+    cdef int finish(self, const uint8_t* token, size_t size, Buffer out) except -1 nogil:
+        cdef size_t start = out.size
+        if not self.lower:
+            emit(out, token, size)
+        elif not emit_lower(out, token, size):
+            with gil:
+                append_text(out, nfc(token[:size].decode().lower()) + "\0")
+            out.data[out.size - 1] = END_OF_TOKEN
+        if self.stop_words is not None and out.size > start:
+            if self.stop_words.contains(out.data + start, out.size - start - 1):
+                out.size = start
+        return 0
+
+
+cdef int append_text(Buffer out, str text) except -1:
+    cdef bytes encoded = text.encode()
+    return append(out, <const char*>encoded, len(encoded))
+
+
+cdef int emit_lower(Buffer out, const uint8_t* token, size_t size) except -1 nogil:
+    """Emit a token in lower case. False, and nothing emitted, where that depends on context."""
+    cdef uint8_t* start = reserve(out, size + size // 2 + 1)
+    cdef uint8_t* target = start
+    cdef const uint8_t* end = token + size
+    cdef uint32_t point, highest = 0
+    while token < end:
+        point = decode(&token)
+        if point < 0x80:
+            target[0] = point + 32 * (point - 65 < 26)
+            target += 1
+        elif point == 0x130 or point == 0x3A3:  # İ becomes two characters; Σ may be final
+            return False
+        else:
+            target, highest = encode(target, lower_case(point)), point
+    if highest and inspect(start, target - start) & UNCLEAN:
+        return False
+    target[0] = END_OF_TOKEN
+    out.size += target - start + (size > 0)
+    return True

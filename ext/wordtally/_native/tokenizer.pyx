@@ -1,0 +1,120 @@
+"""The vector scan: from bytes to the spans between blanks."""
+cimport cython
+from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
+
+from wordtally._native.bits cimport trailing_zeros
+from wordtally._native.memory cimport Borrowed, Buffer
+
+cdef extern from "kernels.h":
+    const Kernel* wt_kernels[]
+    uint32_t wt_bit_positions[256][8]
+
+
+cdef void fill_bit_positions() noexcept:
+    cdef uint64_t byte, bits, n
+    for byte in range(256):
+        bits, n = byte, 0
+        while bits:
+            wt_bit_positions[byte][n] = trailing_zeros(bits)
+            bits, n = bits & (bits - 1), n + 1
+
+
+fill_bit_positions()
+
+
+def kernels():
+    """The names of the kernels that this CPU can run, fastest first."""
+    cdef int i = 0
+    names = []
+    while wt_kernels[i] != NULL:
+        if wt_kernels[i].supported():
+            names.append(wt_kernels[i].name.decode())
+        i += 1
+    return names
+
+
+cdef const Kernel* find_kernel(str name) except NULL:
+    cdef int i = 0
+    while wt_kernels[i] != NULL:
+        if wt_kernels[i].name.decode() == name and wt_kernels[i].supported():
+            return wt_kernels[i]
+        i += 1
+    raise ValueError(f"this CPU has no {name} kernel")
+
+
+@cython.final
+cdef class Scanner:
+    def __cinit__(self, str kernel not None, bytes blanks not None):
+        self.kernel = find_kernel(kernel)
+        rows = sorted({byte >> 4 for byte in blanks})
+        if len(rows) > 8:
+            raise ValueError("blanks may have at most eight different high nibbles")
+        for byte in blanks:
+            self.blanks.member[byte] = 1
+            self.blanks.high[byte >> 4] = 1 << rows.index(byte >> 4)
+            self.blanks.low[byte & 15] |= self.blanks.high[byte >> 4]
+
+    cdef void start(self, const uint8_t* text, size_t size) noexcept nogil:
+        self.text, self.size, self.position, self.inside, self.found = text, size, 0, False, 0
+
+    cdef bint advance(self) noexcept nogil:
+        """Put the chunks that end in the next window in `spans`. False when no text is left."""
+        if self.position > self.size:
+            return False
+        cdef uint64_t masks[WINDOW >> 6]
+        cdef size_t left = self.size - self.position
+        cdef size_t blocks = min(left // 64 + 1, <size_t>WINDOW // 64)
+        self.kernel.mark_bytes(self.text + self.position, blocks, &self.blanks, masks)
+        if left < WINDOW:
+            masks[blocks - 1] |= ~<uint64_t>0 << (left % 64)
+
+        # A chunk starts or ends wherever a byte differs in kind from the one before it.
+        cdef uint64_t blank, before = not self.inside
+        cdef size_t i
+        for i in range(blocks):
+            blank = masks[i]
+            masks[i] = blank ^ (blank << 1 | before)
+            before = blank >> 63
+
+        cdef uint32_t* edges = <uint32_t*>self.spans
+        edges[0] = edges[2 * self.found]
+        cdef size_t total = self.inside + self.kernel.positions(
+            masks, blocks, self.position, edges + self.inside
+        )
+        self.found, self.inside = total // 2, total % 2
+        self.position += WINDOW
+        return True
+
+    def find_blank(self, data, size_t start, size_t end):
+        """The offset of the first blank in data[start:end], or -1."""
+        cdef Borrowed text = Borrowed(data)
+        cdef size_t at
+        for at in range(start, min(end, text.size)):
+            if self.blanks.member[text.data[at]]:
+                return at
+        return -1
+
+    def rfind_blank(self, data, Py_ssize_t start, Py_ssize_t end):
+        """The offset of the last blank in data[start:end], or -1."""
+        cdef Borrowed text = Borrowed(data)
+        cdef Py_ssize_t at
+        for at in range(min(end, <Py_ssize_t>text.size) - 1, max(start, 0) - 1, -1):
+            if self.blanks.member[text.data[at]]:
+                return at
+        return -1
+
+    def count(self, data, size_t start, size_t end):
+        """The number of chunks in data[start:end] that hold more than spaces and tabs."""
+        cdef Borrowed source = Borrowed(data)
+        cdef Buffer spare = Buffer()
+        cdef size_t i, at, total = 0
+        if end - start > INT32_MAX:
+            raise ValueError("too much text for one scan")
+        self.start(source.padded(start, end, spare), end - start)
+        while self.advance():
+            for i in range(self.found):
+                at = self.spans[i].start
+                while at < self.spans[i].end and self.text[at] in b" \t":
+                    at += 1
+                total += at < self.spans[i].end
+        return total
