@@ -1,0 +1,89 @@
+"""Arrow columns as blocks, with no Python object for a row."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from wordtally._native.columns import Text
+from wordtally._native.records import pack_arrow
+from wordtally.errors import import_extra
+from wordtally.inputs.blocks import Block
+from wordtally.inputs.fields import EACH, Path, WrongShape
+from wordtally.inputs.sources import Source
+
+pa: Any = import_extra("pyarrow", "arrow")
+
+
+def _is_list(kind: Any) -> bool:
+    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+
+
+def strings_at(array: Any, path: Path) -> Any:
+    """The values at a path, as a large binary array. A list's items are lines of one value."""
+    if pa.types.is_dictionary(array.type):
+        array = array.dictionary_decode()
+    if not path:
+        if pa.types.is_nested(array.type):
+            what = "a list; write [] after its name" if _is_list(array.type) else "an object"
+            raise WrongShape(f"holds {what}")
+        if not any(word in str(array.type) for word in ("string", "binary")):
+            array = array.cast(pa.large_string())
+        return array.cast(pa.large_binary())
+    if path[0] is EACH:
+        if not _is_list(array.type):
+            return strings_at(array, path[1:])
+        import pyarrow.compute as pc
+
+        lists = array.cast(pa.large_list(array.type.value_type))
+        items = strings_at(lists.values, path[1:])
+        if len(items) == items.null_count > 0:
+            return pa.nulls(len(array), pa.large_binary())
+        lists = pa.LargeListArray.from_arrays(lists.offsets, items.fill_null(b""))
+        joined = pc.binary_join(lists, pa.scalar(b"\n", pa.large_binary()))
+        return pc.if_else(array.is_valid(), joined, None)
+    if _is_list(array.type):
+        raise WrongShape("goes through a list; write [] after the list's name")
+    if not pa.types.is_struct(array.type) or array.type.get_field_index(path[0]) < 0:
+        return pa.nulls(len(array), pa.large_binary())
+    return strings_at(array.flatten()[array.type.get_field_index(path[0])], path[1:])
+
+
+def offered(kind: Any, prefix: str = "") -> Iterator[str]:
+    """The paths that a schema or a type offers."""
+    if isinstance(kind, pa.Schema | pa.StructType):
+        for field in kind:
+            yield from offered(field.type, f"{prefix}.{field.name}" if prefix else field.name)
+    elif _is_list(kind):
+        yield from offered(kind.value_type, prefix + "[]")
+    else:
+        yield prefix
+
+
+def arrow_block(source: Source, strings: Any, before: int, names: Text | None = None) -> Block:
+    """A block of the documents in a large binary array. A null is an empty document."""
+    if strings.null_count:
+        strings = strings.fill_null(b"")
+    _, offsets, data = strings.buffers()
+    text, ends = pack_arrow(offsets.slice(8 * strings.offset), data or b"", len(strings))
+    return Block(
+        source, text, 0, ends[len(ends) - 1], before, record=before, ends=ends, names=names
+    )
+
+
+def column_blocks(source: Source, step: int) -> Iterator[Block]:
+    """Slices of about `step` bytes. Their number of rows follows the size of the last slice."""
+    column = source.texts
+    if hasattr(column, "__arrow_c_array__"):
+        chunks = [pa.array(column)]
+    else:
+        chunks = pa.chunked_array(column).chunks
+    before, rows = 0, 16
+    for chunk in chunks:
+        if pa.types.is_nested(chunk.type):
+            raise TypeError(chunk.type)
+        start = 0
+        while start < len(chunk):
+            block = arrow_block(source, strings_at(chunk.slice(start, rows), []), before)
+            yield block
+            taken = min(rows, len(chunk) - start)
+            start, before = start + taken, before + taken
+            rows = max(1, min(4 * rows, step * taken // (block.end + 8 * taken)))

@@ -1,0 +1,156 @@
+"""From a source's stored bytes to UTF-8: decompression, and other encodings."""
+
+import codecs
+import io
+import sys
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any
+
+from wordtally.errors import Error, InputError, ResourceError, reason
+from wordtally.inputs.sources import Source, raw_chunks
+from wordtally.options import Options
+
+CHUNK = 1 << 20
+READ = 128 << 10
+USUAL_WINDOW = 8 << 20
+
+
+def zstd_module() -> Any:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return zstd
+
+
+def _decompressor(codec: str, window: int) -> Any:
+    """A decoder of one stream, which refuses to take much more memory than `window`."""
+    if codec == "zstd":
+        zstd = zstd_module()
+        limit = {zstd.DecompressionParameter.window_log_max: min(window.bit_length() - 1, 31)}
+        return zstd.ZstdDecompressor(options=limit)
+    if codec == "xz":
+        import lzma
+
+        return lzma.LZMADecompressor(memlimit=window + (1 << 20))
+    if codec == "bzip2":
+        import bz2
+
+        return bz2.BZ2Decompressor()
+    from isal import igzip_lib
+
+    return igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_ZLIB)
+
+
+def _wants_memory(error: Exception) -> bool:
+    return "memory" in str(error).lower()
+
+
+def window_size(source: Source) -> int:
+    """The memory that decoding the start of this source takes."""
+    window = USUAL_WINDOW
+    if source.codec in ("zstd", "xz") and source.size:
+        head = next(raw_chunks(source, 4096), b"")
+        while window < 4 << 30:
+            try:
+                _decompressor(source.codec, window).decompress(head, 1)
+                break
+            except Exception as error:
+                if not _wants_memory(error):
+                    break  # reading it will say what is wrong
+                window *= 2
+    return window
+
+
+def _streams(chunks: Iterator[bytes], new: Callable[[], Any]) -> Iterator[bytes]:
+    """Decode joined streams. Python's own files would pass over a damaged one in silence."""
+    decoder, data = new(), b""
+    while True:
+        if decoder.eof:
+            data = decoder.unused_data.lstrip(b"\0")
+            while not data:
+                if not (data := next(chunks, b"")):
+                    return
+                data = data.lstrip(b"\0")
+            decoder = new()
+        elif decoder.needs_input and not (data := next(chunks, b"")):
+            raise EOFError
+        yield decoder.decompress(data, CHUNK)
+        data = b""
+
+
+class ChunkFile(io.RawIOBase):
+    """An iterator of bytes, as a file."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self.chunks, self.left = filter(None, chunks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self.left = self.left or memoryview(next(self.chunks, b""))
+        size = min(len(buffer), len(self.left))
+        buffer[:size], self.left = self.left[:size], self.left[size:]
+        return size
+
+
+def _gunzip(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    from isal.igzip import IGzipFile
+
+    if not (first := next(chunks, b"")):
+        raise EOFError
+    with IGzipFile(fileobj=ChunkFile(chain([first], chunks))) as file:  # type: ignore[no-untyped-call]
+        while data := file.read(CHUNK):
+            yield data
+
+
+def _decompressed(source: Source, chunks: Iterator[bytes], window: int) -> Iterator[bytes]:
+    codec = str(source.codec)
+    try:
+        if codec == "gzip":
+            yield from _gunzip(chunks)
+        else:
+            yield from _streams(chunks, lambda: _decompressor(codec, window))
+    except (Error, MemoryError):
+        raise
+    except Exception as error:
+        if _wants_memory(error):
+            raise ResourceError(
+                f"{source.label}: decoding it takes more memory than a worker has;"
+                " raise --memory, or lower -j"
+            ) from None
+        cause = "it is cut short" if isinstance(error, EOFError) else reason(error)
+        raise InputError(f"{source.label}: damaged {codec} data: {cause}") from None
+
+
+def _transcoded(source: Source, chunks: Iterator[bytes], options: Options) -> Iterator[bytes]:
+    errors = "strict" if options.errors == "strict" else "replace"
+    decoder, offset = codecs.getincrementaldecoder(options.encoding)(errors), 0
+    for chunk in chain(filter(None, chunks), [b""]):
+        offset += len(chunk)
+        try:
+            yield decoder.decode(chunk, not chunk).encode(errors="surrogatepass")
+        except UnicodeDecodeError as error:
+            raise InputError(
+                f"{source.label}: invalid {options.encoding} at offset"
+                f" {offset - len(error.object) + error.start} ({error.reason});"
+                " name its encoding with --encoding, or use --errors replace"
+            ) from None
+        except UnicodeError as error:
+            raise InputError(f"{source.label}: {error}; check --encoding") from None
+
+
+def utf8_chunks(
+    source: Source, options: Options, window: int, advance: Callable[[int], object]
+) -> Iterator[bytes]:
+    """The whole source. `advance` is told of the stored bytes as they are read."""
+
+    def stored() -> Iterator[bytes]:
+        for chunk in raw_chunks(source, READ if source.codec else CHUNK):
+            advance(len(chunk))
+            yield chunk
+
+    chunks = _decompressed(source, stored(), window) if source.codec else stored()
+    return chunks if options.encoding == "utf-8" else _transcoded(source, chunks, options)

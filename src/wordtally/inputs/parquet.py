@@ -1,0 +1,96 @@
+"""Parquet, by row group. A file's groups are spread evenly over its bytes, so that splits
+are planned as they are for text, and the driver reads no footer."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from wordtally.errors import Error, InputError, ResourceError, import_extra, reason
+from wordtally.inputs.arrow import arrow_block, offered, pa, strings_at
+from wordtally.inputs.blocks import RECORD_STEP, Block, Notes, Reading
+from wordtally.inputs.fields import WrongShape, document_names, parse_path, wanted_fields
+from wordtally.inputs.sources import Source, opened
+from wordtally.storage.files import filesystem, is_url
+
+pq: Any = import_extra("pyarrow.parquet", "arrow")
+
+
+def _open(source: Source) -> Any:
+    if not is_url(source.location):
+        return pa.OSFile(source.location)
+    system, path = filesystem(source.location)
+    return system.open(path, "rb", cache_type="none")
+
+
+def parquet_blocks(
+    source: Source, start: int, end: int, reading: Reading, notes: Notes
+) -> Iterator[Block]:
+    if source.size is None or source.codec:
+        raise InputError(f"{source.label}: Parquet must be a file, not piped or compressed again")
+    with opened(source):
+        try:
+            with _open(source) as handle:
+                file = pq.ParquetFile(
+                    handle, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+                )
+                groups, before = file.num_row_groups, 0
+                for index in range(groups):
+                    if start <= index * source.size // groups < end:
+                        yield from _group_blocks(source, file, index, before, reading, notes)
+                    before += file.metadata.row_group(index).num_rows
+        except (Error, MemoryError):
+            raise
+        except (pa.ArrowException, OSError, ValueError) as error:
+            raise InputError(f"{source.name}: cannot read it as Parquet: {reason(error)}") from None
+
+
+def _leaves(file: Any, field: str) -> tuple[list[str | None], list[str]]:
+    """A field's path, and the Parquet columns that hold it."""
+    if field in file.schema_arrow.names:
+        return [field], [field]
+    path = parse_path(field)
+    top = [str(path[0])] if path and path[0] in file.schema_arrow.names else []
+    is_leaf = field in offered(file.schema_arrow) and "[]" not in field
+    return path, [field] if is_leaf else top
+
+
+def _group_blocks(
+    source: Source, file: Any, index: int, before: int, reading: Reading, notes: Notes
+) -> Iterator[Block]:
+    fields = wanted_fields(reading)
+    paths, columns = zip(*(_leaves(file, field) for field in fields), strict=True)
+    wanted = sorted({name for names in columns for name in names})
+    group = file.metadata.row_group(index)
+    stored = sum(
+        column.total_uncompressed_size
+        for column in map(group.column, range(group.num_columns))
+        if any(f"{column.path_in_schema}.".startswith(f"{name}.") for name in wanted)
+    )
+    rows = max(1, min(4 * RECORD_STEP * group.num_rows // max(stored, 1), 16384))
+    baseline = pa.total_allocated_bytes()
+    for batch in file.iter_batches(rows, [index], wanted, use_threads=False):
+        if not batch.num_rows:
+            continue
+        if (used := pa.total_allocated_bytes() - baseline) > reading.spare:
+            raise ResourceError(
+                f"{source.name}: row group {index} takes {used >> 20} MiB to read;"
+                f" use -j 1 --memory {(4 * used >> 20) + 192}M, or more"
+            )
+        values = []
+        for field, path in zip(fields, paths, strict=True):
+            if path and path[0] in batch.schema.names:
+                try:
+                    values.append(strings_at(batch.column(path[0]), path[1:]))
+                except WrongShape as error:
+                    raise InputError(f"{source.name}: the field {field!r} {error}") from None
+            else:
+                values.append(pa.nulls(batch.num_rows, pa.large_binary()))
+        for column, counter in zip(values, ("lacking", "unnamed"), strict=False):
+            notes.counters[counter] += column.null_count
+            if column.null_count and not notes.fields:
+                notes.fields.update(offered(file.schema_arrow))
+        names = None
+        if len(values) > 1:
+            ids = (name and name.decode(errors="replace") for name in values[1].to_pylist())
+            names = document_names(source, range(before + 1, before + 1 + batch.num_rows), ids)
+        yield arrow_block(source, values[0], before, names)
+        before += batch.num_rows

@@ -1,0 +1,177 @@
+"""Dividing sources into splits, and among the shards of a job array."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence, Sized
+from itertools import groupby
+from typing import NamedTuple
+
+from wordtally.errors import InputError, ResourceError, UsageError
+from wordtally.inputs.blocks import Block, Reading
+from wordtally.inputs.reader import Piece, PieceReader, is_divisible
+from wordtally.inputs.sources import Source
+from wordtally.storage.runs import DamagedScratch
+
+SMALL_JOB = 8 << 20  # starting workers would take longer than counting this much
+FILE_COST = 4096  # opening a file takes about as long as counting this many bytes
+MAX_SOURCES = 1 << 24
+MAX_SPLITS = 1 << 20
+
+Key = tuple[int, ...]  # a source's number, a place in it and, for a block, its size
+
+
+class Split(NamedTuple):
+    """What a mapper takes at a time: pieces to read, or a block that the driver has read."""
+
+    key: Key
+    size: int
+    pieces: tuple[Piece, ...] = ()
+    block: Block | None = None
+
+
+def shard_pieces(sources: Sequence[Source], reading: Reading) -> list[Piece]:
+    """The part of each source that belongs to this job."""
+    if len(sources) > MAX_SOURCES:
+        raise InputError(f"the input has more than {MAX_SOURCES:,} files; count it in parts")
+    options = reading.options
+    if options.shard is None:
+        return [Piece(source, 0, source.size or 0) for source in sources]
+    if any(source.size is None for source in sources):
+        raise UsageError("--shard needs files, whose size is known; it cannot divide a stream")
+    total = max(1, sum(source.size or 0 for source in sources))
+    index, shards = options.shard
+    low, high = total * index // shards, total * (index + 1) // shards
+    keep_whole = reading.whole_files and options.by_document
+    pieces, offset = [], 0
+    for source in sources:
+        size = source.size or 0
+        if size and not keep_whole and is_divisible(source, reading.kind, options.encoding):
+            start, end = max(low - offset, 0), min(high - offset, size)
+            pieces += [Piece(source, start, end)] if start < end else []
+        elif low <= min(offset + size // 2, total - 1) < high:
+            pieces.append(Piece(source, 0, size))
+        offset += size
+    return pieces
+
+
+def _cost(piece: Piece) -> int:
+    return (piece.end - piece.start) * (4 if piece.source.codec else 1) + FILE_COST
+
+
+class Plan:
+    """`trailing(block)` gives the tokens that the block after it needs for its n-grams."""
+
+    def __init__(
+        self,
+        pieces: Sequence[Piece],
+        reader: PieceReader,
+        workers: int,
+        slowness: int,
+        trailing: Callable[[Block], tuple[bytes, ...]] | None,
+    ) -> None:
+        self.reader, self.trailing = reader, trailing
+        options, kind = reader.options, reader.reading.kind
+        total = sum(map(_cost, pieces))
+        self.is_small = total * slowness <= SMALL_JOB
+        if options.split_size:
+            self.split_size = max(options.split_size, total // MAX_SPLITS)
+        elif self.is_small:
+            self.split_size = SMALL_JOB
+        else:
+            even = min(max(total // (32 * workers), (1 << 20) // slowness), (64 << 20) // slowness)
+            self.split_size = max(even, total // (MAX_SPLITS >> 4))
+        self.entries: list[Split | Source] = []
+        group: list[Piece] = []
+        held = 0
+        for piece in pieces:
+            parts: Sequence[Piece] = [piece]
+            if is_divisible(piece.source, kind, options.encoding):
+                parts = self._divide(piece)
+            elif piece.source.size is None or (
+                # One worker alone would read it while the others had nothing left to do.
+                kind != "parquet" and _cost(piece) > max(self.split_size, 1.5 * total / workers)
+            ):
+                self._close(group)
+                self.entries.append(piece.source)
+                continue
+            for part in parts:
+                held = _cost(part) + (held if group else 0)
+                group.append(part)
+                if held >= self.split_size:
+                    self._close(group)
+        self._close(group)
+
+    def _divide(self, piece: Piece) -> list[Piece]:
+        if piece.end - piece.start <= self.split_size:
+            return [piece]
+        starts = range(piece.start, piece.end, self.split_size)
+        return [Piece(piece.source, at, min(at + self.split_size, piece.end)) for at in starts]
+
+    def _close(self, group: list[Piece]) -> None:
+        if group:
+            key = (group[0].source.number, group[0].start)
+            self.entries.append(Split(key, sum(p.end - p.start for p in group), tuple(group)))
+            group.clear()
+
+    def number_records(self, count: Callable[[list[Piece]], list[int]]) -> None:
+        """Tell each piece how many records precede it. `count` counts those of other pieces."""
+        splits = [entry for entry in self.entries if isinstance(entry, Split)]
+        pieces = [piece for split in splits for piece in split.pieces if piece.start]
+        gaps = []
+        for _, same in groupby(pieces, lambda piece: piece.source.number):
+            position = 0
+            for piece in same:
+                gaps.append(Piece(piece.source, position, piece.start))
+                position = piece.start
+        before, total = {}, 0
+        for gap, records in zip(gaps, count(gaps), strict=True):
+            total = records + (total if gap.start else 0)
+            before[gap.source.number, gap.end] = total
+        for index, entry in enumerate(self.entries):
+            if isinstance(entry, Split):
+                numbered = (
+                    piece._replace(record=before.get((piece.source.number, piece.start), 0))
+                    for piece in entry.pieces
+                )
+                self.entries[index] = entry._replace(pieces=tuple(numbered))
+
+    def layout(self) -> list[Key]:
+        """Two plans of the same sources with one layout have the same splits."""
+        return [e.key if isinstance(e, Split) else (e.number, -1) for e in self.entries]
+
+    def splits(self, done: Collection[Key] = ()) -> Iterator[Split]:
+        skipped = 0
+        for entry in self.entries:
+            for split in [entry] if isinstance(entry, Split) else self._stream(entry, self.reader):
+                if split.key not in done:
+                    yield split
+                    continue
+                skipped += 1
+                self.reader.advance(0 if split.block else split.size)
+        if skipped != len(done):
+            raise DamagedScratch("the saved work does not fit the input; run the job again")
+
+    def again(self, lost: Collection[Key]) -> Iterator[Split]:
+        """Splits whose results were lost, read anew."""
+        numbers = {key[0] for key in lost}
+        quiet = PieceReader(self.reader.reading, lambda _: None, mapped=False)
+        for entry in self.entries:
+            if isinstance(entry, Split):
+                yield from [entry] if entry.key in lost else []
+            elif entry.number in numbers:
+                if entry.size is None and not isinstance(entry.texts, Sized):
+                    raise ResourceError(
+                        f"a worker died, and {entry.label or 'the iterator'} cannot be read again"
+                    )
+                yield from (split for split in self._stream(entry, quiet) if split.key in lost)
+
+    def _stream(self, source: Source, reader: PieceReader) -> Iterator[Split]:
+        context: tuple[bytes, ...] = ()
+        step, plain = reader.options.split_size, source._replace(texts=None)
+        for read in reader.stream(source):
+            for block in reader.cutter.steps(read, step) if step and read.ends is None else [read]:
+                if block is not read:
+                    data = block.data[block.start : block.end]
+                    block = block._replace(data=data, start=0, end=len(data))
+                block = block._replace(source=plain, context=context)
+                size = block.end - block.start
+                yield Split((source.number, block.offset, size), size, block=block)
+                context = self.trailing(block) if self.trailing else ()

@@ -1,0 +1,147 @@
+"""Reads the pieces of a split, whatever their kind, as blocks for a mapper."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+from wordtally._native.formatting import numbered
+from wordtally._native.records import count_lines, line_ends
+from wordtally.inputs.blocks import RECORD_STEP, STEP, Block, Cutter, Notes, Reading, not_text
+from wordtally.inputs.decoding import utf8_chunks
+from wordtally.inputs.fields import name_prefix
+from wordtally.inputs.sources import Source, opened
+
+if TYPE_CHECKING:
+    from wordtally.inputs.jsonl import JsonLines
+
+BINARY_PROBE = 8192
+MARK = b"\xef\xbb\xbf"
+
+
+class Piece(NamedTuple):
+    """A range of a source's stored bytes."""
+
+    source: Source
+    start: int
+    end: int
+    record: int = 0  # how many records come before it, if documents need names
+
+    @property
+    def is_whole(self) -> bool:
+        return self.start == 0 and self.end == self.source.size
+
+
+def is_divisible(source: Source, kind: str, encoding: str) -> bool:
+    """Whether reading can start anywhere in it."""
+    if source.size is None or source.codec:
+        return False
+    return kind == "parquet" or (kind != "csv" and encoding == "utf-8")
+
+
+class PieceReader:
+    def __init__(self, reading: Reading, advance: Callable[[int], object], mapped: bool) -> None:
+        self.reading, self.advance, self.mapped = reading, advance, mapped
+        self.options, self.cutter, self.notes = reading.options, Cutter(reading), Notes()
+
+    def blocks(self, piece: Piece) -> Iterator[Block]:
+        source, start, end, record = piece
+        if self.reading.kind == "parquet":
+            from wordtally.inputs.parquet import parquet_blocks
+
+            yield from parquet_blocks(source, start, end, self.reading, self.notes)
+            self.advance(end - start)
+        elif not is_divisible(source, self.reading.kind, self.options.encoding):
+            yield from self.stream(source)
+        else:
+            with opened(source, mapped=self.mapped) as reader:
+                probing = self.options.errors == "skip" or self.options.verbatim
+                if (
+                    probing
+                    and source.size
+                    and self._is_binary(source, reader.read(0, BINARY_PROBE), not start)
+                ):
+                    self.advance(end - start)
+                    return
+                for block in self.cutter.range_blocks(source, reader, start, end):
+                    yield block._replace(record=record) if record else block
+                    record = self.cutter.following(block)[1] + record
+                    done = min(block.offset + block.end - block.start, end)
+                    self.advance(done - start)
+                    start = done
+                    del block
+                self.advance(end - start)
+
+    def stream(self, source: Source) -> Iterator[Block]:
+        """A source that can only be read from its start."""
+        if source.texts is not None:
+            from wordtally.inputs.texts import text_blocks
+
+            for block in text_blocks(source, min(self.options.split_size or STEP, STEP) // 2 + 1):
+                self.advance(block.end)
+                yield block
+            return
+        if self.reading.kind == "parquet":
+            yield from self.blocks(Piece(source, 0, 0))
+        chunks = utf8_chunks(source, self.options, self.reading.spare, self.advance)
+        blocks = self.cutter.stream_blocks(source, chunks)
+        first = next(blocks)
+        if self._is_binary(source, first.data[: min(first.end, BINARY_PROBE)], True):
+            return
+        blocks = chain([first], blocks)
+        del first
+        if self.reading.kind == "csv":
+            from wordtally.inputs.tables import table_blocks
+
+            yield from table_blocks(source, blocks, self.reading, self.notes)
+        else:
+            yield from blocks
+
+    def _is_binary(self, source: Source, head: bytes, report: bool) -> bool:
+        if self.options.verbatim and head.startswith((b"\xff\xfe", b"\xfe\xff")):
+            raise not_text(source, head, 0, 0)
+        if self.options.errors != "skip" or self.reading.kind != "text" or b"\0" not in head:
+            return False
+        if report:
+            self.notes.leave_out("binary", f"{source.label} (binary)")
+        return True
+
+    def documents(self, block: Block) -> Iterator[Block]:
+        """A block as blocks of documents, with `ends` and, if they are needed, `names`."""
+        if block.ends is not None:
+            yield self._named(block)
+        elif self.reading.kind == "jsonl":
+            for part in self.cutter.steps(block, RECORD_STEP):
+                yield self._named(
+                    self._json.parse(part, self.notes, lambda: self._lines_before(part))
+                )
+        else:
+            for part in self.cutter.steps(block, RECORD_STEP):
+                yield self._named(part._replace(ends=line_ends(part.data, part.start, part.end)))
+
+    @cached_property
+    def _json(self) -> "JsonLines":
+        from wordtally.inputs.jsonl import JsonLines
+
+        return JsonLines(self.reading)
+
+    def _named(self, block: Block) -> Block:
+        if block.names is not None or block.ends is None or not self.options.per_document:
+            return block
+        prefix = name_prefix(block.source).encode()
+        return block._replace(names=numbered(prefix, block.record + 1, len(block.ends)))
+
+    def _lines_before(self, block: Block) -> int:
+        if block.line is not None:
+            return block.line
+        with opened(block.source) as reader:
+            earlier = self.cutter.range_blocks(block.source, reader, 0, block.offset)
+            return sum(count_lines(b.data, b.start, b.end) for b in earlier if block.offset)
+
+
+def count_records(reading: Reading, piece: Piece, _store: object) -> int:
+    """A task: the records that a piece owns."""
+    cutter = Cutter(reading)
+    with opened(piece.source) as reader:
+        blocks = cutter.range_blocks(piece.source, reader, piece.start, piece.end)
+        return sum(cutter.following(block)[1] for block in blocks)

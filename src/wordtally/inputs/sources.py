@@ -1,0 +1,149 @@
+"""A source is one file or stream, as it was when the job began."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from isal.isal_zlib import crc32
+
+from wordtally.errors import InputError
+from wordtally.storage.files import FileReader, Reader, filesystem, is_url, open_reader, unreadable
+
+CODECS = {
+    ".gz": "gzip",
+    ".bgz": "gzip",
+    ".gzip": "gzip",
+    ".zst": "zstd",
+    ".zstd": "zstd",
+    ".bz2": "bzip2",
+    ".xz": "xz",
+    ".deflate": "deflate",
+}
+STDIN = "-"
+SAMPLED_FROM = 1 << 20  # larger files are checked for new bytes in the place of their old ones
+
+
+class Source(NamedTuple):
+    name: str  # as the user reached it
+    location: str  # as any worker can reach it
+    size: int | None  # None for a pipe, which only the driver can read, and only once
+    stamp: Any = None  # (inode, time of last change), or a URL's version
+    codec: str | None = None
+    sample: int | None = None
+    number: int = 0  # its place in the job's order
+    texts: Any = None  # the caller's own strings, in place of a file
+
+    @property
+    def label(self) -> str:
+        return "standard input" if self.location == STDIN else self.name
+
+
+def split_extensions(name: str) -> tuple[str, str | None]:
+    """A name's extension in lower case, and the codec that follows it."""
+    stem, _, last = name.lower().rpartition(".")
+    codec = CODECS.get("." + last) if stem else None
+    if codec:
+        stem, _, last = stem.rpartition(".")
+    return ("." + last if stem else ""), codec
+
+
+def local_source(name: str, location: str, status: os.stat_result) -> Source:
+    codec = split_extensions(name)[1]
+    # Files in /proc claim to be empty, and so are read as pipes are.
+    if not stat.S_ISREG(status.st_mode) or location.startswith(
+        ("/proc/", "/sys/", "/dev/std", "/dev/fd/")
+    ):
+        return Source(name, location, None, codec=codec)
+    source = Source(name, location, status.st_size, (status.st_ino, status.st_mtime_ns), codec)
+    if status.st_size >= SAMPLED_FROM:
+        try:
+            with FileReader(location) as reader:
+                return source._replace(sample=_sample(reader, status.st_size))
+        except OSError as error:
+            raise unreadable(name, error) from None
+    return source
+
+
+def _sample(reader: Reader, size: int) -> int:
+    return int(crc32(reader.read(0, 4096) + reader.read(size - 4096, 4096)))
+
+
+def remote_stamp(info: dict[str, Any]) -> str:
+    for key in ("ETag", "etag", "generation", "mtime", "LastModified", "created"):
+        if info.get(key):
+            return str(info[key]).strip('"')
+    return ""
+
+
+def check_unchanged(source: Source, reader: Reader) -> None:
+    """A file may grow, as logs do. Any other change would make the count wrong."""
+    assert source.size is not None
+    if isinstance(reader, FileReader):
+        status = os.fstat(reader.fd)
+        if status.st_size > source.size and status.st_ino == source.stamp[0]:
+            same = source.sample is None or source.sample == _sample(reader, source.size)
+        else:
+            same = (status.st_size, (status.st_ino, status.st_mtime_ns)) == source[2:4]
+    else:
+        system, path = filesystem(source.location)
+        system.invalidate_cache()
+        info = system.info(path)
+        same = (info["size"], remote_stamp(info)) == (source.size, source.stamp)
+    if not same:
+        raise changed(source)
+
+
+def changed(source: Source) -> InputError:
+    return InputError(f"{source.name}: it shrank, changed or was replaced during the count")
+
+
+@contextmanager
+def opened(source: Source, *, mapped: bool = False) -> Iterator[Reader]:
+    """A reader of the source. Whatever was read counts only if the file then proves unchanged."""
+    try:
+        with open_reader(source.location, mapped=mapped) as reader:
+            try:
+                yield reader
+            except InputError:
+                check_unchanged(source, reader)  # the better explanation, if it applies
+                raise
+            check_unchanged(source, reader)
+    except OSError as error:
+        raise unreadable(source.name, error) from None
+
+
+def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
+    """The bytes of a source as stored, from start to end."""
+    if source.size is not None:
+        with opened(source) as reader:
+            yield from reader.chunks(0, source.size, 4 << 20 if is_url(source.location) else size)
+        return
+    try:
+        if is_url(source.location):
+            system, path = filesystem(source.location)
+            file = system.open(path, "rb", block_size=0)
+        else:
+            is_stdin = source.location == STDIN
+            file = open(0 if is_stdin else source.location, "rb", closefd=not is_stdin)  # noqa: SIM115
+            _widen_pipe(file.fileno())
+        with file:
+            while (chunk := file.read(size)) != b"":
+                if chunk is None:  # another program has made the pipe non-blocking
+                    import select
+
+                    select.select([file], [], [])
+                else:
+                    yield chunk
+    except OSError as error:
+        raise unreadable(source.label, error) from None
+
+
+def _widen_pipe(fd: int) -> None:
+    import fcntl
+
+    try:
+        fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, 1 << 20)
+    except (OSError, AttributeError):
+        return

@@ -1,0 +1,74 @@
+"""Batches as Arrow data, and Parquet files."""
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from wordtally._native.blocks import BlockWriter, decode_block
+from wordtally.batches import Batch, Batches, Field
+from wordtally.errors import import_extra
+
+pa: Any = import_extra("pyarrow", "arrow")
+
+GROUP_BYTES = 8 << 20
+
+
+def schema_of(fields: Sequence[Field]) -> Any:
+    types = {str: pa.large_string(), int: pa.int64(), float: pa.float64()}
+    return pa.schema([(field.name, types[field.kind]) for field in fields])
+
+
+def record_batch(batch: Batch, schema: Any) -> Any:
+    arrays = []
+    for column, kind in zip(batch, schema.types, strict=True):
+        buffers = column.packed() if kind == pa.large_string() else [column]
+        arrays.append(pa.Array.from_buffers(kind, len(column), [None, *map(pa.py_buffer, buffers)]))
+    return pa.RecordBatch.from_arrays(arrays, schema=schema)
+
+
+def _even_batches(batches: Batches) -> Iterator[Batch]:
+    """Cut anew, at rows that do not depend on how the work was divided."""
+    ready: list[Batch] = []
+    blocks = BlockWriter(lambda block, *_: ready.append(decode_block(block)))
+    for batch in batches:
+        blocks.add(batch)
+        yield from ready
+        ready.clear()
+    blocks.flush()
+    yield from ready
+
+
+class _Sink(io.RawIOBase):
+    def __init__(self, write: Callable[[Any], object]) -> None:
+        self.forward: Callable[[Any], object] | None = write
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        if self.forward:
+            self.forward(data)
+        return len(data)
+
+
+def write_parquet(
+    write: Callable[[Any], object], fields: Sequence[Field], batches: Batches
+) -> None:
+    pq, schema, sink = import_extra("pyarrow.parquet", "arrow"), schema_of(fields), _Sink(write)
+    repeated = [field.name for field in fields if field.name != "word" and field.kind is not float]
+    with pq.ParquetWriter(
+        sink, schema, use_dictionary=repeated, write_page_checksum=True
+    ) as writer:
+        try:
+            group, held = [], 0
+            for batch in _even_batches(batches):
+                group.append(record_batch(batch, schema))
+                held += group[-1].nbytes
+                if held >= GROUP_BYTES:
+                    writer.write_table(pa.Table.from_batches(group))
+                    group, held = [], 0
+            if group:
+                writer.write_table(pa.Table.from_batches(group))
+        except BaseException:
+            sink.forward = None  # a footer would make the part that was written look whole
+            raise

@@ -1,0 +1,77 @@
+"""Choosing a format, and writing a result in it."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any, NamedTuple
+
+from wordtally.batches import Field
+from wordtally.errors import UsageError
+from wordtally.inputs.sources import split_extensions
+from wordtally.options import Options
+from wordtally.outputs.lines import Layout, layout_for
+from wordtally.storage.blobs import Blob
+from wordtally.storage.runs import Run, RunWriter
+
+EXTENSIONS = {
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".parquet": "parquet",
+    ".tally": "tally",
+}
+
+
+class Result(NamedTuple):
+    fields: tuple[Field, ...]
+    rows: Callable[[Layout | None], Iterator[Any]]  # chunks of text, or with no layout, batches
+    header: Callable[[], bytes] | None = None  # if it can be a .tally
+
+
+def output_format(options: Options) -> tuple[str, str | None]:
+    """The format, and the codec."""
+    extension, codec = split_extensions(options.output or "")
+    format = options.format or EXTENSIONS.get(extension, "tsv")
+    if codec and format in ("parquet", "tally"):
+        raise UsageError(f"{options.output}: only tsv, csv and jsonl can be compressed")
+    if format == "tally" and (options.per_document or options.per_million):
+        raise UsageError(
+            "a .tally holds words and counts only; --per-document, --tfidf and --per-million"
+            " need another format"
+        )
+    if format == "parquet":
+        import wordtally.outputs.arrow  # noqa: F401  (so that a missing extra stops the job early)
+    return format, codec
+
+
+def write_batches(
+    write: Callable[[Any], object], result: Result, blob: Callable[[], Blob], as_tally: bool
+) -> Run:
+    if as_tally and result.header is None:
+        raise UsageError("a .tally holds words and counts only; choose another format")
+    header = result.header() if as_tally and result.header else b""
+    writer = RunWriter(write, header, ordered=as_tally)
+    for batch in result.rows(None):
+        writer.add(batch)
+    return writer.finish(blob)
+
+
+def write_result(
+    write: Callable[[Any], object], result: Result, options: Options, threads: int
+) -> None:
+    format, codec = output_format(options)
+    if format == "tally":
+        write_batches(write, result, lambda: Blob("", 0), as_tally=True)
+    elif format == "parquet":
+        from wordtally.outputs.arrow import write_parquet
+
+        write_parquet(write, result.fields, result.rows(None))
+    else:
+        layout = layout_for(format, result.fields)
+        chunks: Iterator[Any] = chain([layout.header], result.rows(layout))
+        if codec:
+            from wordtally.outputs.compress import compressed
+
+            chunks = compressed(chunks, codec, threads)
+        for chunk in chunks:
+            write(chunk)

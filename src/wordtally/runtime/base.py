@@ -1,0 +1,58 @@
+"""What the driver asks of a runtime."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, Protocol, TypeVar
+
+from wordtally.storage.blobs import Store
+
+T = TypeVar("T")
+Task = Callable[[Store], T]
+Advance = Callable[[int], object]
+
+
+class Mapper(Protocol):
+    """Takes any number of splits. Its work counts only once it is committed."""
+
+    def feed(self, split: Any) -> None: ...
+
+    def commit(self) -> Any: ...
+
+
+# Called with a store, a function to tell of bytes read, and whether the process may be lost.
+MapperFactory = Callable[[Store, Advance, bool], Mapper]
+
+
+class MapJob(Protocol):
+    """Splits have a `key`, a `size`, and a `block` if they carry their own text."""
+
+    @property
+    def size(self) -> int:
+        """The bytes in all the files."""
+
+    @property
+    def new_mapper(self) -> MapperFactory: ...
+
+    def splits(self) -> Iterator[Any]: ...
+
+    def is_small(self, first: Sequence[Any]) -> bool:
+        """Whether a job that starts with these splits (three, if it has them) needs no workers."""
+
+    def again(self, lost: Collection[Any]) -> Iterator[Any]: ...
+
+    def advance(self, size: int) -> None: ...
+
+    def commit_interval(self) -> float: ...
+
+
+class Runtime(Protocol):
+    def map(self, job: MapJob) -> Iterator[Any]:
+        """Yield commits, which together cover each split exactly once."""
+
+    def run(self, tasks: Sequence[Task[T]], small: bool) -> Iterator[T]:
+        """Yield the tasks' results in order. `small` work is not worth starting workers for."""
+
+    def keep_busy(self) -> None:
+        """Hand out more of the running tasks, without waiting for any."""
+
+    def close(self) -> None:
+        """Stop all work."""

@@ -1,0 +1,165 @@
+"""A pool of workers. Whatever a dead worker had not handed over is done again."""
+
+import select
+import time
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from wordtally.errors import ResourceError, reason
+from wordtally.runtime.base import MapJob, T, Task
+from wordtally.runtime.process import Process, can_fork_safely
+from wordtally.runtime.worker import FAILED, PROGRESS
+
+MAX_ATTEMPTS = 4
+DIED = object()
+
+
+class Worker:
+    def __init__(self, process: Process) -> None:
+        self.process = process
+        self.request: str | None = None  # the one it is busy with
+        self.unsaved: list[Any] = []  # the keys of its splits, or of its task
+        self.bytes_read = 0  # in those splits
+        self.saved_at = time.monotonic()
+
+    def ask(self, request: str, argument: object, bulky: bool = False) -> None:
+        self.request = request
+        try:
+            self.process.channel.send((request, argument), bulky)
+        except BrokenPipeError:
+            return  # reading the reply will tell that it is dead
+
+
+class Pool:
+    def __init__(self, folder: str, size: int) -> None:
+        self.folder, self.size = folder, size
+        self.workers: list[Worker] = []
+        self.job: MapJob | None = None
+        self.losses: Counter[Any] = Counter()
+        self.tasks: Sequence[Task[Any]] = ()
+        self.waiting: deque[int] = deque()
+        self.results: dict[int, Any] = {}
+
+    def _start(self) -> Worker:
+        factory = self.job.new_mapper if self.job else None
+        fork, pickled = can_fork_safely(), None
+        if factory and not fork:
+            import cloudpickle
+
+            try:
+                pickled = cloudpickle.dumps(factory)
+            except Exception:
+                fork = True  # the one way left to hand over a function that cannot be pickled
+        try:
+            process = Process(self.folder, fork, factory, (w.process for w in self.workers))
+        except OSError as error:
+            raise ResourceError(f"cannot start a worker: {reason(error)}; lower -j") from None
+        worker = Worker(process)
+        self.workers.append(worker)
+        if pickled:
+            worker.ask("load", pickled)
+        return worker
+
+    def _idle(self) -> Worker | None:
+        """A worker with nothing to do, which is started now if the pool has room for it."""
+        while (idle := next((w for w in self.workers if w.request is None), None)) is None:
+            if len(self.workers) == self.size:
+                break
+            self._start()
+        return idle
+
+    def _replies(self, wait: bool) -> Iterator[tuple[Worker, str | None, Any]]:
+        """(worker, request, result) for those that have finished, with DIED for the dead."""
+        poll, busy = (
+            select.poll(),
+            {w.process.channel.incoming: w for w in self.workers if w.request},
+        )
+        for fd in busy:
+            poll.register(fd, select.POLLIN)
+        for fd, _ in poll.poll(None if wait else 0):
+            worker = busy[fd]
+            try:
+                kind, value, bytes_read = worker.process.channel.receive()
+            except EOFError:
+                self._bury(worker)
+                yield worker, worker.request, DIED
+                continue
+            if self.job:
+                self.job.advance(bytes_read)
+                worker.bytes_read += bytes_read
+            if kind == FAILED:
+                raise value
+            if kind != PROGRESS:
+                request, worker.request = worker.request, None
+                yield worker, request, value
+
+    def _bury(self, worker: Worker) -> None:
+        worker.process.kill()
+        cause = worker.process.reap()
+        self.workers.remove(worker)
+        self.losses.update(worker.unsaved or [None])
+        if any(self.losses[key] >= MAX_ATTEMPTS for key in worker.unsaved) or (
+            self.losses[None] >= MAX_ATTEMPTS * self.size
+        ):
+            raise ResourceError(f"workers died {MAX_ATTEMPTS} times on the same work: {cause}")
+
+    def map(self, job: MapJob, splits: Iterator[Any]) -> Iterator[Any]:
+        self.close()  # workers get the job as they start
+        self.job = job
+        upcoming = next(splits, None)
+        while True:
+            while upcoming is not None and (worker := self._idle()):
+                worker.unsaved.append(upcoming.key)
+                worker.ask("feed", upcoming, bulky=upcoming.block is not None)
+                upcoming = next(splits, None)
+            for worker in self.workers:
+                if upcoming is None and worker.unsaved and not worker.request:
+                    worker.ask("commit", True)
+            if not any(worker.request for worker in self.workers):
+                self.job = None
+                return
+            for worker, request, result in self._replies(wait=True):
+                if result is DIED:
+                    job.advance(-worker.bytes_read)
+                    later = [] if upcoming is None else [upcoming]
+                    splits = chain(job.again(set(worker.unsaved)), later, splits)
+                    upcoming = next(splits, None)
+                elif request == "commit":
+                    worker.unsaved, worker.bytes_read, worker.saved_at = [], 0, time.monotonic()
+                    yield result
+                elif worker.unsaved and time.monotonic() - worker.saved_at > job.commit_interval():
+                    worker.ask("commit", False)
+
+    def run(self, tasks: Sequence[Task[T]]) -> Iterator[T]:
+        self.tasks, self.waiting, self.results = tasks, deque(range(len(tasks))), {}
+        self.losses.clear()
+        for index in range(len(tasks)):
+            while index not in self.results:
+                self._exchange(wait=True)
+            yield self.results.pop(index)
+
+    def _hand_out(self) -> None:
+        while self.waiting and (worker := self._idle()):
+            worker.unsaved = [self.waiting.popleft()]
+            worker.ask("call", self.tasks[worker.unsaved[0]])
+
+    def _exchange(self, wait: bool) -> None:
+        self._hand_out()
+        for worker, _, result in self._replies(wait):
+            if result is DIED:
+                self.waiting.extendleft(worker.unsaved)
+            else:
+                self.results[worker.unsaved.pop()] = result
+        self._hand_out()
+
+    def keep_busy(self) -> None:
+        if self.waiting:
+            self._exchange(wait=False)
+
+    def close(self) -> None:
+        for worker in self.workers:
+            worker.process.kill()
+        while self.workers:
+            self.workers.pop().process.reap()

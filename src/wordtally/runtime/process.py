@@ -1,0 +1,101 @@
+"""Starting and stopping one worker.
+
+A small process with one thread forks, which is immediate. Any other starts a fresh interpreter
+on a pair of pipes. Neither way imports the caller's script again.
+"""
+
+import fcntl
+import gc
+import os
+import signal
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from wordtally.runtime.base import MapperFactory
+from wordtally.runtime.channel import Channel
+from wordtally.runtime.worker import work
+
+SMALL_PROCESS = 128 << 20
+BOOT = "import sys; sys.path[:] = {path!r}; from wordtally.runtime.worker import main; main{args!r}"
+
+
+def can_fork_safely() -> bool:
+    try:
+        with open("/proc/self/stat", "rb") as file:
+            fields = file.read().rpartition(b")")[2].split()
+    except OSError:
+        return False
+    threads, pages = int(fields[17]), int(fields[21])
+    return threads == 1 and pages * os.sysconf("SC_PAGESIZE") < SMALL_PROCESS
+
+
+class Process:
+    def __init__(
+        self, folder: str, fork: bool, factory: MapperFactory | None, others: Iterable["Process"]
+    ) -> None:
+        self.pid = 0
+        self.popen: Any = None
+        (request_out, request_in), (reply_out, reply_in) = os.pipe(), os.pipe()
+        with suppress(OSError, AttributeError):
+            fcntl.fcntl(request_in, fcntl.F_SETPIPE_SZ, 1 << 20)
+        self.channel, theirs = Channel(reply_out, request_in), Channel(request_out, reply_in)
+        # A signal must wait until the child has its own handlers, and the parent knows its pid.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
+        try:
+            if fork:
+                self._fork(theirs, folder, factory, [self, *others])
+            else:
+                self._spawn(theirs, folder)
+        except BaseException:
+            self.channel.close()
+            raise
+        finally:
+            theirs.close()
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def _fork(
+        self, theirs: Channel, folder: str, factory: MapperFactory | None, siblings: list["Process"]
+    ) -> None:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(Exception):
+                stream.flush()
+        parent = os.getpid()
+        self.pid = os.fork()
+        if self.pid == 0:
+            gc.freeze()  # the caller's garbage, and its finalizers, are not ours
+            signal.set_wakeup_fd(-1)
+            for sibling in siblings:
+                sibling.channel.close()
+            work(theirs, folder, parent, factory)
+
+    def _spawn(self, theirs: Channel, folder: str) -> None:
+        import subprocess
+
+        ends = (theirs.incoming, theirs.outgoing)
+        boot = BOOT.format(path=list(map(str, sys.path)), args=(*ends, folder, os.getpid()))
+        self.popen = subprocess.Popen(
+            [sys.executable, "-c", boot], stdin=subprocess.DEVNULL, pass_fds=ends
+        )
+        self.pid = self.popen.pid
+
+    def kill(self) -> None:
+        if self.pid:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, signal.SIGKILL)
+
+    def reap(self) -> str:
+        """Wait for the end of a killed or dead worker, and say how it came."""
+        pid, self.pid, code = self.pid, 0, 0
+        if pid:
+            self.channel.close()
+            with suppress(ChildProcessError):
+                code = (
+                    self.popen.wait()
+                    if self.popen
+                    else os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+                )
+        if code == -signal.SIGKILL:
+            return "killed by SIGKILL, perhaps for lack of memory; try a lower --memory"
+        return f"killed by {signal.Signals(-code).name}" if code < 0 else f"exit status {code}"

@@ -1,0 +1,114 @@
+"""Blobs: bytes that one task writes once, and that later tasks read."""
+
+import os
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
+
+from wordtally.errors import ResourceError, reason
+from wordtally.storage.files import Reader, filesystem, is_url, open_reader, write_all
+
+MARKER = "job"  # in a job's scratch folder for as long as the job wants it
+
+
+class Blob(NamedTuple):
+    location: str
+    size: int
+    data: bytes | None = None  # the bytes themselves, if they never reached a file
+
+    def open(self) -> Reader:
+        return open_reader(self.location) if self.data is None else Reader(self.data)
+
+
+class Store:
+    """A job's scratch folder, as its tasks see it."""
+
+    allowance = 0  # how many more bytes of blobs may stay in memory
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def folder(self) -> str:
+        return self._folder
+
+    def is_open(self) -> bool:
+        marker = f"{self.folder()}/{MARKER}"
+        if not is_url(marker):
+            return os.path.exists(marker)
+        system, path = filesystem(marker)
+        system.invalidate_cache()
+        return bool(system.exists(path))
+
+    def remove(self, blob: Blob) -> None:
+        """Free a blob of this store early. The folder's removal takes what this leaves."""
+        if blob.data is not None:
+            return
+        if self._folder and blob.location.startswith(self._folder) and not is_url(self._folder):
+            with suppress(OSError):
+                os.unlink(blob.location)
+
+
+def scratch_error(folder: str, error: BaseException) -> ResourceError:
+    return ResourceError(
+        f"cannot write to the scratch folder {folder}: {reason(error)}; name another with --scratch"
+    )
+
+
+class BlobWriter:
+    """Each blob has a new name, so that a task can safely run twice."""
+
+    def __init__(self, store: Store) -> None:
+        self.store, self.size, self.location = store, 0, ""
+        self.held: list[bytes] = []
+        self.fd = -1
+        self.remote: Any = None
+
+    def write(self, data: Any) -> None:
+        self.size += len(data)
+        if not self.location and len(data) <= self.store.allowance:
+            self.store.allowance -= len(data)
+            self.held.append(bytes(data))
+            return
+        try:
+            if not self.location:
+                self._create()
+            for part in (*self.held, data):
+                if self.remote is None:
+                    write_all(self.fd, part)
+                else:
+                    self.remote.write(memoryview(part))
+        except OSError as error:
+            raise self._failure(error) from None
+        self.held = []
+
+    def _create(self) -> None:
+        self.location = f"{self.store.folder()}/{os.urandom(10).hex()}"
+        if is_url(self.location):
+            system, path = filesystem(self.location)
+            self.remote = system.open(path, "wb", block_size=5 << 20)
+        else:
+            self.fd = os.open(self.location, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+
+    def _failure(self, error: OSError) -> ResourceError:
+        return scratch_error(self.store.folder().rpartition("/")[0], error)
+
+    def finish(self) -> Blob:
+        if not self.location:
+            return Blob("", self.size, b"".join(self.held))
+        try:
+            self.__exit__()
+        except OSError as error:
+            raise self._failure(error) from None
+        return Blob(self.location, self.size)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        fd, remote, self.fd, self.remote = self.fd, self.remote, -1, None
+        if fd >= 0:
+            os.close(fd)
+        if remote is not None:
+            remote.close()
+            # An object store has no folder whose removal would have stopped a late task.
+            if not self.store.is_open():
+                remote.fs.rm_file(remote.path)

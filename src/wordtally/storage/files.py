@@ -1,0 +1,123 @@
+"""Reading ranges of bytes, from a local file, a URL or memory."""
+
+import mmap
+import os
+from collections.abc import Iterator
+from typing import Any, Self
+
+from wordtally.errors import InputError, UsageError, import_extra, missing_extra, reason
+
+PADDING = 64  # the native code works in place on bytes that this many more follow
+REMOTE_WINDOW = 2 << 20
+
+
+def is_url(location: str) -> bool:
+    scheme, found, _ = location.partition("://")
+    return bool(found) and "/" not in scheme
+
+
+def filesystem(url: str) -> tuple[Any, str]:
+    """The fsspec file system of a URL, and the path within it."""
+    fsspec = import_extra("fsspec", "remote")
+    try:
+        system, path = fsspec.core.url_to_fs(url)
+    except ImportError as error:
+        if url.startswith("s3"):
+            raise missing_extra("s3fs", "s3") from error
+        raise UsageError(f"{url}: {reason(error)}") from error
+    except ValueError as error:
+        raise UsageError(f"{url}: {reason(error)}") from error
+    return system, path
+
+
+class Reader:
+    """Bytes in memory. Subclasses read from elsewhere, and raise OSError when they cannot."""
+
+    def __init__(self, data: Any = b"") -> None:
+        self.data = data
+
+    def read(self, offset: int, size: int) -> bytes:
+        """Fewer bytes come only at the end."""
+        return bytes(memoryview(self.data)[offset : offset + size])
+
+    def view(self, start: int, end: int) -> tuple[Any, int]:
+        """A buffer that holds this range and, if it can, padding; and where the range starts."""
+        return self.read(start, end - start + PADDING), 0
+
+    def chunks(self, start: int, end: int, size: int) -> Iterator[bytes]:
+        while start < end and (chunk := self.read(start, min(size, end - start))):
+            yield chunk
+            start += len(chunk)
+
+    def close(self) -> None:
+        pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class FileReader(Reader):
+    def __init__(self, path: str) -> None:
+        self.fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+
+    def read(self, offset: int, size: int) -> bytes:
+        return os.pread(self.fd, size, offset)
+
+    def close(self) -> None:
+        os.close(self.fd)
+
+
+class MappingReader(FileReader):
+    """Maps large ranges. Only workers use it: a mapped file that shrinks kills the process."""
+
+    def view(self, start: int, end: int) -> tuple[Any, int]:
+        if end - start < 256 << 10:
+            return super().view(start, end)
+        first = start - start % mmap.ALLOCATIONGRANULARITY
+        flags = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0)
+        try:
+            mapped = mmap.mmap(self.fd, end + PADDING - first, flags, mmap.PROT_READ, offset=first)
+        except (ValueError, OSError):  # the file ends too soon, or cannot be mapped
+            return super().view(start, end)
+        return mapped, start - first
+
+
+class RemoteReader(Reader):
+    """Fetches ahead of small reads, but not past `horizon`."""
+
+    def __init__(self, url: str) -> None:
+        self.system, self.path = filesystem(url)
+        self.data, self.offset, self.horizon = b"", 0, 0
+
+    def read(self, offset: int, size: int) -> bytes:
+        if not self.offset <= offset <= offset + size <= self.offset + len(self.data):
+            end = max(offset + size, min(offset + REMOTE_WINDOW, self.horizon))
+            try:
+                self.data, self.offset = self.system.cat_file(self.path, offset, end), offset
+            except Exception as error:
+                raise OSError(reason(error)) from error
+        return super().read(offset - self.offset, size)
+
+
+def open_reader(location: str, *, mapped: bool = False) -> Reader:
+    if is_url(location):
+        return RemoteReader(location)
+    return MappingReader(location) if mapped else FileReader(location)
+
+
+def unreadable(name: str, error: BaseException) -> InputError:
+    return InputError(f"{name}: cannot read it: {reason(error)}")
+
+
+def write_all(fd: int, data: Any) -> None:
+    view = memoryview(data)
+    while view:
+        try:
+            view = view[os.write(fd, view) :]
+        except BlockingIOError:
+            import select
+
+            select.select([], [fd], [])

@@ -1,0 +1,218 @@
+"""The run: rows in checksummed blocks, with a sparse index. docs/tally-format.md has the layout.
+
+Spills, mapper results, checkpoints, cluster partitions and .tally files are all runs.
+"""
+
+import os
+import struct
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from isal.isal_zlib import crc32
+
+from wordtally._native.blocks import HEADER_SIZE, BlockWriter, Damaged, block_size, decode_block
+from wordtally._native.columns import Numbers, Text
+from wordtally.batches import Batch, Batches, cut, join
+from wordtally.errors import Error, InputError, ResourceError, reason
+from wordtally.storage.blobs import Blob, BlobWriter, Store
+from wordtally.storage.files import PADDING, Reader, RemoteReader, unreadable
+
+MAGIC = b"\x89TALLY\r\n"
+VERSION = 1
+HEAD = struct.Struct("<8sIII")  # magic, version, size of the header, its checksum
+TAIL = struct.Struct("<QQqI")  # offset of the index, rows, sum of the counts, largest block
+TAIL_SIZE = TAIL.size + 4 + len(MAGIC)  # with its checksum, and the magic again
+MAX_INDEX_ENTRIES = 32768
+MAX_INDEX_KEY = 256
+
+
+class Run(NamedTuple):
+    blob: Blob
+    start: int  # of the blocks
+    end: int  # of the blocks, where the index starts
+    rows: int
+    total: int
+    largest: int  # block
+    samples: tuple[bytes, ...] = ()  # keys at even steps through it
+    name: str | None = None  # of a user's file; runs in scratch have none
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+
+class DamagedScratch(ResourceError):
+    """Something that the job wrote did not read back."""
+
+
+class RunWriter:
+    """If `ordered`, rows are (key, count, …) in key order and are indexed."""
+
+    def __init__(
+        self, write: Callable[[Any], object], header: bytes = b"", ordered: bool = True
+    ) -> None:
+        self.write, self.ordered, self.blocks = write, ordered, BlockWriter(self._add_block)
+        write(HEAD.pack(MAGIC, VERSION, len(header), crc32(header)) + header)
+        self.start = self.offset = HEAD.size + len(header)
+        self.rows = self.total = self.largest = 0
+        self.keys: list[bytes] = []
+        self.offsets: list[int] = []
+        self.last: bytes | None = None
+        self.stride, self.unindexed = 1, 0
+
+    def add(self, batch: Batch) -> None:
+        self.blocks.add(batch)
+        self.rows += len(batch[0])
+        if self.ordered:
+            self.total += batch[1].sum()
+
+    def _add_block(self, block: Any, first: bytes, last: bytes) -> None:
+        self.unindexed += 1
+        if self.ordered and self.last is not None and self.unindexed >= self.stride:
+            key = first[: len(os.path.commonprefix([self.last, first[:MAX_INDEX_KEY]])) + 1]
+            if len(key) <= MAX_INDEX_KEY:
+                self.keys.append(key)
+                self.offsets.append(self.offset)
+                self.unindexed = 0
+            if len(self.keys) == MAX_INDEX_ENTRIES:
+                del self.keys[::2], self.offsets[::2]
+                self.stride *= 2
+        self.last = last[:MAX_INDEX_KEY]
+        self.write(block)
+        self.offset += len(block)
+        self.largest = max(self.largest, len(block))
+
+    def finish(self, blob: Callable[[], Blob]) -> Run:
+        """Write the index and the tail. `blob` then tells where the bytes went."""
+        self.blocks.flush()
+        index = BlockWriter(lambda block, *_: self.write(block))
+        index.add((Text.of(self.keys), Numbers.of(self.offsets)))
+        index.flush()
+        if abs(self.total) >= 2**63:
+            raise OverflowError
+        tail = TAIL.pack(self.offset, self.rows, self.total, self.largest)
+        self.write(tail + crc32(tail).to_bytes(4, "little") + MAGIC)
+        run = Run(blob(), self.start, self.offset, self.rows, self.total, self.largest)
+        return sampled(run, Text.of(self.keys))
+
+
+def sampled(run: Run, index_keys: Text) -> Run:
+    wanted = min(len(index_keys), max(16, min(run.size >> 19, 256)))
+    steps = (len(index_keys) * (2 * i + 1) // (2 * wanted) for i in range(wanted))
+    return run._replace(samples=tuple(index_keys[i] for i in steps))
+
+
+def write_run(store: Store, batches: Batches, ordered: bool = True) -> list[Run]:
+    """The run, or nothing if there are no rows."""
+    with BlobWriter(store) as blob:
+        writer = None
+        for batch in batches:
+            if len(batch[0]):
+                writer = writer or RunWriter(blob.write, ordered=ordered)
+                writer.add(batch)
+        return [writer.finish(blob.finish)] if writer else []
+
+
+def read_failure(name: str | None, blob: Blob, error: Exception) -> Error:
+    if name is None:
+        cause = reason(error) if isinstance(error, OSError) else "it is damaged"
+        return DamagedScratch(f"cannot read back the scratch file {blob.location}: {cause}")
+    if isinstance(error, OSError):
+        return unreadable(name, error)
+    return InputError(f"{name}: this tally is damaged or cut short; count it again")
+
+
+def open_run(blob: Blob, name: str) -> tuple[Run, bytes]:
+    """The run in a user's file, and its header."""
+    try:
+        with blob.open() as reader:
+            head = reader.read(0, HEAD.size) if blob.size else b""
+            if not head or not MAGIC.startswith(head[: len(MAGIC)]):
+                raise InputError(f"{name}: this is not a tally; make one with -o FILE.tally")
+            _, version, size, checksum = HEAD.unpack(head)
+            if version > VERSION:
+                raise InputError(
+                    f"{name}: this tally has format version {version}, and this wordtally reads"
+                    f" up to version {VERSION}; upgrade to a newer wordtally"
+                )
+            start = HEAD.size + size
+            if not version or start + TAIL_SIZE > blob.size:
+                raise Damaged
+            header, tail = (
+                reader.read(HEAD.size, size),
+                reader.read(blob.size - TAIL_SIZE, TAIL_SIZE),
+            )
+            end, rows, total, largest = TAIL.unpack_from(tail)
+            expected = crc32(tail[: TAIL.size]).to_bytes(4, "little") + MAGIC
+            if crc32(header) != checksum or tail[TAIL.size :] != expected:
+                raise Damaged
+            if not start <= end <= blob.size - TAIL_SIZE:
+                raise Damaged
+            run = Run(blob, start, end, rows, total, largest, name=name)
+            return sampled(run, read_index(reader, run)[0]), header
+    except (OSError, Damaged, struct.error) as error:
+        raise read_failure(name, blob, error) from None
+
+
+def read_blocks(reader: Reader, start: int, end: int) -> Iterator[tuple[Batch, int]]:
+    """Each batch, and the offset after it."""
+    if isinstance(reader, RemoteReader):
+        reader.horizon = end + PADDING
+    data, size = reader.read(start, HEADER_SIZE) if start < end else b"", 0
+    while start < end:
+        size = block_size(data, size)
+        if start + size > end:
+            raise Damaged
+        data = reader.read(start, size + PADDING)  # and with it the next block's header
+        start += size
+        yield decode_block(data), start
+
+
+def checked(batch: Batch, width: int) -> Batch:
+    """A batch that must hold keys and at least `width` columns of numbers."""
+    kinds = [type(column) for column in batch[: 1 + width]]
+    if kinds != [Text] + [Numbers] * width or batch[1].floating:
+        raise Damaged
+    return batch[: 1 + width]
+
+
+def read_index(reader: Reader, run: Run) -> Batch:
+    """(keys, offsets): rows before an offset are less than its key, and the others are not."""
+    blocks = read_blocks(reader, run.end, run.blob.size - TAIL_SIZE)
+    return join([(Text.of([]), Numbers(0)), *(checked(batch, 1) for batch, _ in blocks)])
+
+
+def offset_of(run: Run, index: Batch, key: bytes) -> int:
+    """The offset of a block at or before the one that would hold the key."""
+    entry = index[0].bisect(key + b"\0")
+    offset: int = index[1][entry - 1] if entry else run.start
+    if not run.start <= offset <= run.end:
+        raise Damaged
+    return offset
+
+
+def read_run(
+    run: Run, low: bytes | None = None, high: bytes | None = None, width: int | None = None
+) -> Iterator[Batch]:
+    """The rows with low <= key < high. Only the blocks of that range are read."""
+    try:
+        with run.blob.open() as reader:
+            start, end = run.start, run.end
+            index = read_index(reader, run) if low is not None or high is not None else ()
+            if low is not None:
+                start = offset_of(run, index, low)
+            if high is not None and (entry := index[0].bisect(high)) < len(index[0]):
+                end = min(end, index[1][entry])
+            del index
+            for batch, _ in read_blocks(reader, start, end):
+                batch = batch if width is None else checked(batch, width)
+                rows = len(batch[0])
+                first = 0 if low is None else batch[0].bisect(low)
+                stop = rows if high is None or batch[0][rows - 1] < high else batch[0].bisect(high)
+                if first < stop:
+                    yield batch if stop - first == rows else cut(batch, first, stop)
+                    low = None
+                if stop < rows:
+                    return
+    except (OSError, Damaged) as error:
+        raise read_failure(run.name, run.blob, error) from None
