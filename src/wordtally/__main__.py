@@ -1,0 +1,3 @@
+from wordtally.cli import run
+
+run()

@@ -1,0 +1,1 @@
+"""Results beyond counts: matrices, keyness and plots."""

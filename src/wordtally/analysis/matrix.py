@@ -1,0 +1,152 @@
+"""The document-term matrix."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordtally._native.columns import Numbers, Text, numbers_from_bytes
+from wordtally._native.documents import name_rows, words_of
+from wordtally._native.measures import tfidf_weights
+from wordtally._native.refine import nfc
+from wordtally.batches import Batch, Batches, join, take
+from wordtally.engine.documents import Vocabulary
+from wordtally.engine.driver import Driver
+from wordtally.engine.mapstage import Mapped
+from wordtally.engine.reducetask import Stage
+from wordtally.engine.words import word_runs
+from wordtally.errors import UsageError, import_extra
+from wordtally.storage.blobs import Store
+from wordtally.storage.runs import Run, read_run, write_run
+
+
+class Selection(NamedTuple):
+    """Which words get a column. As in scikit-learn, a float is a share of the documents."""
+
+    min_df: float = 1
+    max_df: float = 1.0
+    max_features: int | None = None
+    vocabulary: list[str] | None = None
+
+
+def make_selection(
+    min_df: float, max_df: float, max_features: int | None, vocabulary: Iterable[str] | None
+) -> Selection:
+    for name, value in (("min_df", min_df), ("max_df", max_df)):
+        if (
+            not isinstance(value, Real)
+            or value < 0
+            or (value > 1 and not isinstance(value, Integral))
+        ):
+            raise UsageError(f"{name} must be a number of documents, or a share from 0.0 to 1.0")
+    if max_features is not None and (not isinstance(max_features, Integral) or max_features < 1):
+        raise UsageError("max_features must be a whole number, 1 or more")
+    if vocabulary is None:
+        return Selection(min_df, max_df, max_features)
+    if isinstance(vocabulary, Mapping) and sorted(vocabulary.values()) == [*range(len(vocabulary))]:
+        words = sorted(vocabulary, key=vocabulary.__getitem__)
+    else:
+        words = sorted(vocabulary) if isinstance(vocabulary, set | frozenset) else list(vocabulary)
+    if isinstance(vocabulary, str) or not all(isinstance(word, str) for word in words):
+        raise UsageError("vocabulary must be a list of words")
+    words = [nfc(str(word)) for word in words]
+    if len(set(words)) < len(words):
+        raise UsageError("vocabulary holds a word twice")
+    return Selection(vocabulary=words)
+
+
+def _numbers(array: Any) -> Numbers:
+    return numbers_from_bytes(np.asarray(array, np.int64).tobytes(), False)
+
+
+def _within(least: float, most: float, batches: Batches) -> Iterator[Batch]:
+    for batch in batches:
+        df = np.asarray(batch[2])
+        yield take(batch, _numbers(np.flatnonzero((least <= df) & (df <= most))))
+
+
+def _choose_words(driver: Driver, mapped: Mapped, selection: Selection) -> Text:
+    if selection.vocabulary is not None:
+        return Text.of(word.encode(errors="replace") for word in selection.vocabulary)
+    documents = driver.counters["documents"]
+    least, most = (n if isinstance(n, Integral) else n * documents for n in selection[:2])
+    if documents and most < least:
+        raise UsageError("max_df allows fewer documents than min_df asks for")
+    limit, held, rows = selection.max_features, [(Text.of([]), Numbers(0))], 0
+    batches = driver.deliver(word_runs(driver, mapped), Stage(width=2), iter, None)
+    for words, counts, _ in _within(least, most, batches):
+        held.append((words, counts))
+        rows += len(words)
+        if limit and rows > max(2 * limit, 1 << 17):
+            held, rows = [_most_frequent(held, limit)], limit
+    driver.counters["distinct"] = driver.merged_rows
+    chosen: Text = (_most_frequent(held, limit) if limit else join(held))[0]
+    return chosen
+
+
+def _most_frequent(batches: list[Batch], limit: int) -> Batch:
+    """Ties go to the earlier word. The text is copied, which frees the blocks that held it."""
+    batch = join(batches)
+    best = np.sort(np.argsort(-np.asarray(batch[1]), kind="stable")[:limit])
+    words, counts = take(batch, _numbers(best))
+    return Text.of(words[row] for row in range(len(words))), counts
+
+
+def _cells(vocabulary: Vocabulary, room: int, batches: Batches, store: Store) -> list[list[Run]]:
+    """[the documents' names, (starts a document, column + 1 or 0, count) for each row]"""
+    names: list[Batch] = []
+
+    def cells() -> Iterator[Batch]:
+        for keys, counts, codes in vocabulary.annotate(batches, store, room):
+            starts = name_rows(keys)
+            rows = starts.at_least(1)
+            if len(rows):
+                found = words_of(keys).take(rows)
+                names.append((Text.of(found[row] for row in range(len(found))),))
+            yield starts, codes, counts
+
+    written = write_run(store, cells(), ordered=False)
+    return [write_run(store, names, ordered=False), written]
+
+
+def build_matrix(
+    driver: Driver, mapped: Mapped, selection: Selection
+) -> tuple[Any, list[str], list[str]]:
+    """(counts as SciPy CSR, words, documents)"""
+    words = _choose_words(driver, mapped, selection)
+    entries = words, _numbers(np.arange(1, len(words) + 1))
+    runs = write_run(driver.scratch, [entries], ordered=False)
+    work = partial(_cells, Vocabulary(runs, 0, driver.options.kernel), driver.budget.room)
+    stage = Stage(work, by_document=True, ranges=driver.budget.workers)
+    documents: list[str] = []
+    starts, columns, values, cells = [], [np.empty(0, np.int32)], [np.empty(0, np.int64)], 0
+    for names, parts in driver.reduce(mapped.runs["postings"], stage):
+        documents += [name for run in names for (text,) in read_run(run) for name in text.tolist()]
+        for batch in (batch for run in parts for batch in read_run(run)):
+            is_start, codes, counts = map(np.asarray, batch)
+            kept = np.flatnonzero((codes > 0) & (is_start == 0))
+            starts.append(cells + np.searchsorted(kept, np.flatnonzero(is_start)))
+            columns.append((codes[kept] - 1).astype(np.int32))
+            values.append(counts[kept])
+            cells += len(kept)
+    arrays = np.concatenate(values), np.concatenate(columns), np.concatenate([*starts, [cells]])
+    sparse = import_extra("scipy.sparse", "sklearn")
+    matrix = sparse.csr_matrix(arrays, shape=(len(documents), len(words)))
+    matrix.sort_indices()  # a fixed vocabulary may be in any order
+    return matrix, words.tolist(), documents
+
+
+def document_frequencies(matrix: Any) -> Any:
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
+def weighted(matrix: Any, frequencies: Any, documents: int, scheme: str) -> Any:
+    """TF-IDF of a matrix of counts, for words found in `frequencies` of so many documents."""
+    counts, found = _numbers(matrix.data), _numbers(frequencies[matrix.indices])
+    weights = np.array(tfidf_weights(counts, found, documents, scheme))
+    if scheme == "sklearn":
+        rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+        weights /= np.sqrt(np.bincount(rows, weights * weights, matrix.shape[0]))[rows]
+    return type(matrix)((weights, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -1,0 +1,34 @@
+"""wordtally count"""
+
+import os
+from typing import Any
+
+from wordtally.cli.arguments import Parser
+from wordtally.cli.report import run_command, say
+from wordtally.errors import UsageError
+from wordtally.inputs.find import identity
+from wordtally.jobs import find_corpus
+from wordtally.options import COUNT_OPTIONS, make_options
+
+
+def configure(parser: Parser) -> None:
+    parser.usage = "wordtally count [INPUT ...] [-o FILE] [options]"
+    parser.add_argument(
+        "inputs", nargs="*", metavar="INPUT", help="a file, folder, glob, URL, or - (the default)"
+    )
+    parser.add_options(COUNT_OPTIONS)
+
+
+def execute(arguments: dict[str, Any]) -> None:
+    inputs = arguments.pop("inputs")
+    options = make_options(arguments)
+    stop_words = arguments["stop_words"] and identity(arguments["stop_words"])
+    if stop_words and options.output and stop_words == identity(options.output):
+        raise UsageError(f"{options.output} is an input, so it cannot also be the output")
+    if not inputs and not options.files_from:
+        inputs = ["-"]
+        if os.isatty(0) and not options.quiet:
+            say("Reading standard input. Ctrl-D ends it.")
+            options = options._replace(progress=False)
+    corpus = find_corpus(inputs, options)
+    run_command(options, corpus, lambda job: job.count(corpus))

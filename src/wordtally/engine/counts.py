@@ -1,0 +1,153 @@
+"""Word counts as runs, with the facts that a .tally file records about them."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from wordtally.batches import Field
+from wordtally.errors import InputError
+from wordtally.inputs.sources import Source
+from wordtally.options import Options, flag
+from wordtally.storage.blobs import Blob
+from wordtally.storage.runs import Run, open_run
+
+
+class Facts(NamedTuple):
+    settings: dict[str, Any]  # tallies can be merged only if these are equal
+    tokens: int
+    documents: int
+    unicode: list[str]  # the versions that normalized and lower-cased the text
+    cut: list[str]  # the options that dropped words
+    shard: dict[str, Any] | None = None  # index, count, and a digest of the input
+
+    def header(self) -> bytes:
+        import json
+
+        return json.dumps(self._asdict(), sort_keys=True).encode()
+
+
+class Counts(NamedTuple):
+    runs: list[Run]
+    facts: Facts
+
+    @property
+    def width(self) -> int:
+        return 2 if self.facts.settings["doc_freq"] else 1
+
+    def fields(self, options: Options) -> tuple[Field, ...]:
+        fields = [word_field(self.facts.settings), Field("count", int)]
+        fields += [Field("documents", int)] * (self.width - 1)
+        return (*fields, Field("per_million", float)) if options.per_million else tuple(fields)
+
+
+def word_field(settings: dict[str, Any]) -> Field:
+    plain = settings["tokenizer"] in ("whitespace", "words") and settings["pattern"] is None
+    return Field("word", str, has_blanks=not plain)
+
+
+def _digest(lines: Sequence[str]) -> str:
+    from hashlib import sha256
+
+    return sha256(ascii(list(lines)).encode()).hexdigest()[:16]
+
+
+def settings_of(options: Options) -> dict[str, Any]:
+    tokenizer = options.tokenizer
+    if callable(tokenizer):
+        from wordtally.functions import identify
+
+        tokenizer = identify(tokenizer)
+    stop_words = options.stop_words
+    return {
+        "tokenizer": tokenizer,
+        "pattern": options.pattern,
+        "pattern_flags": options.pattern_flags,
+        "lower": options.lower,
+        "stop_words": f"{len(stop_words)} words, {_digest(stop_words)}" if stop_words else None,
+        "ngram": list(options.ngram),
+        "doc_freq": options.doc_freq,
+        "documents": options.documents if options.doc_freq or options.ngram[1] > 1 else None,
+    }
+
+
+def facts_of(options: Options, sources: Sequence[Source], tokens: int, documents: int) -> Facts:
+    from unicodedata import unidata_version
+
+    shard = None
+    if options.shard and options.shard[1] > 1:
+        corpus = _digest([f"{os.path.basename(s.name)} {s.size}" for s in sources])
+        shard = {"index": options.shard[0], "count": options.shard[1], "input": corpus}
+    return Facts(settings_of(options), tokens, documents, [unidata_version], [], shard)
+
+
+def open_counts(blob: Blob, name: str) -> Counts:
+    """Fields that a later version adds to the header are ignored."""
+    import json
+
+    run, header = open_run(blob, name)
+    try:
+        fields = json.loads(header)
+        facts = Facts(**{key: fields[key] for key in Facts._fields})
+        if facts.settings.keys() < settings_of(Options()).keys() or (
+            not facts.cut and facts.tokens != run.total
+        ):
+            raise ValueError
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{name}: the header of this tally is damaged") from None
+    return Counts([run], facts)
+
+
+def _name(counts: Counts) -> str:
+    return str(counts.runs[0].name)
+
+
+def check_alike(tallies: Sequence[Counts], verb: str, ignored: Sequence[str] = ()) -> None:
+    first = tallies[0]
+    for tally in tallies:
+        if tally.facts.cut:
+            raise InputError(
+                f"cannot {verb} {_name(tally)}: it was cut by {flag(tally.facts.cut[0])},"
+                " so the result would be wrong; count it again in full"
+            )
+        for name in sorted((first.facts.settings | tally.facts.settings).keys() - {*ignored}):
+            ours, theirs = first.facts.settings.get(name), tally.facts.settings.get(name)
+            if ours != theirs and not (name == "documents" and None in (ours, theirs)):
+                raise InputError(
+                    f"cannot {verb} {_name(first)} and {_name(tally)}:"
+                    f" {flag(name.removesuffix('_flags'))} differs ({ours} and {theirs})"
+                )
+
+
+def _check_shards(tallies: Sequence[Counts]) -> None:
+    jobs: dict[tuple[str, int], dict[int, str]] = {}
+    for tally in tallies:
+        if shard := tally.facts.shard:
+            present = jobs.setdefault((shard["input"], shard["count"]), {})
+            if shard["index"] in present:
+                raise InputError(
+                    f"shard {shard['index']}/{shard['count']} is repeated:"
+                    f" {present[shard['index']]} and {_name(tally)}"
+                )
+            present[shard["index"]] = _name(tally)
+    for (_, count), present in jobs.items():
+        if len(present) < count:
+            missing = next(index for index in range(count) if index not in present)
+            more = f", with {count - len(present) - 1} more" if count - len(present) > 1 else ""
+            other = "; the others divide another input, or by another N" if len(jobs) > 1 else ""
+            raise InputError(
+                f"shard {missing}/{count} of the job that made {next(iter(present.values()))}"
+                f" is missing{more}{other}"
+            )
+
+
+def combined(tallies: Sequence[Counts]) -> Counts:
+    check_alike(tallies, "merge")
+    _check_shards(tallies)
+    facts = Facts(
+        tallies[0].facts.settings,
+        sum(tally.facts.tokens for tally in tallies),
+        sum(tally.facts.documents for tally in tallies),
+        sorted({version for tally in tallies for version in tally.facts.unicode}),
+        [],
+    )
+    return Counts([run for tally in tallies for run in tally.runs], facts)

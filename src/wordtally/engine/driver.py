@@ -1,0 +1,199 @@
+"""The driver: it owns a job's scratch space and its runtime, and runs the stages of reducers."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from wordtally.batches import Batches
+from wordtally.engine import machine
+from wordtally.engine.budget import Budget, Needs, cluster_budget, local_budget
+from wordtally.engine.progress import Meter
+from wordtally.engine.reducetask import Reduced, ReduceTask, Stage, cut_points
+from wordtally.errors import FunctionError, InputError, ResourceError, UsageError
+from wordtally.options import Options
+from wordtally.outputs.lines import Layout
+from wordtally.runtime.base import Runtime
+from wordtally.runtime.local import LocalRuntime
+from wordtally.runtime.signals import cleanup_before_termination
+from wordtally.storage.blobs import Store
+from wordtally.storage.files import REMOTE_WINDOW, is_url
+from wordtally.storage.parts import read_part, write_part
+from wordtally.storage.runs import DamagedScratch, Run, read_run, write_run
+from wordtally.storage.scratch import Scratch
+
+if TYPE_CHECKING:
+    from wordtally.engine.journal import Journal
+
+SMALL_REDUCE = 2 << 20
+RANGE_BYTES = 1 << 20
+RANGES_PER_WORKER = 8
+MAX_FAN_IN = 512
+DOCUMENT_NUMBER = 8  # bytes at the start of a per-document key
+
+Present = Callable[[Batches], Batches]
+
+
+def _write_out(present: Present, layout: Layout | None, batches: Batches, store: Store) -> Any:
+    if layout is None:
+        return write_run(store, present(batches), ordered=False)
+    return write_part(store, layout.format(present(batches)))
+
+
+class Driver:
+    def __init__(
+        self, options: Options, scratch: Scratch, runtime: Runtime, budget: Budget
+    ) -> None:
+        self.options, self.scratch, self.runtime, self.budget = options, scratch, runtime, budget
+        self.meter = Meter(options.progress)
+        self.journal: Journal | None = None
+        self.started = time.monotonic()
+        self.counters: Counter[str] = Counter()
+        self.merged_rows = 0  # the distinct keys that the last stage saw
+
+    def _fan_in(self, runs: Sequence[Run]) -> int:
+        """A run being read holds its block, that block decoded, and the block before it."""
+        each = max(2 * run.largest + min(run.rows, 4096) * 64 for run in runs)
+        each += 2 * REMOTE_WINDOW if is_url(self.scratch.parent or "") else 0
+        files = machine.open_file_limit() - 24
+        files //= 1 if self.options.scheduler is None else 8  # threads share a worker's limit
+        return max(2, min(self.budget.room // 2 // each, files, MAX_FAN_IN))
+
+    def _narrowed(self, runs: list[Run], width: int) -> list[Run]:
+        """Merge the smallest runs, in passes, until one merge can take them all."""
+        while runs and len(runs) > (fan_in := self._fan_in(runs)):
+            runs, tasks = sorted(runs, key=lambda run: run.size), []
+            while len(runs) > 1 and (excess := len(runs) + len(tasks) - fan_in) > 0:
+                size = min(fan_in, max(excess + 1, 2))
+                tasks.append(ReduceTask(runs[:size], None, None, Stage(width=width)))
+                runs = runs[size:]
+            merged = [run for task in tasks for run in task.runs]
+            for result in self._run(tasks, merged):
+                self.counters["spilled_records"] += sum(run.rows for run in result)
+                runs += result
+            self.counters["merge_passes"] += 1
+            self.discard(merged)
+        return runs
+
+    def _run(self, tasks: list[ReduceTask], runs: list[Run]) -> Iterator[Any]:
+        """The tasks' results. The counts that they saw must be the counts in the runs."""
+        size, rows, total = sum(run.size for run in runs), 0, 0
+        self.meter.start("reduce", size)
+        for reduced in self._results(tasks, size < SMALL_REDUCE):
+            rows, total = rows + reduced.rows, total + reduced.total
+            yield reduced.result
+            self.meter.advance(size // len(tasks))
+        self.meter.finish()
+        self.merged_rows = rows
+        if total != (expected := sum(run.total for run in runs)):
+            named = [run.name for run in runs if run.name]
+            message = f"{expected:,} tokens were counted, but {total:,} were reduced"
+            if named:
+                raise InputError(f"{' or '.join(named[:3])} is damaged: {message}")
+            raise DamagedScratch(f"{message}; the scratch files are damaged")
+
+    def _results(self, tasks: list[ReduceTask], small: bool) -> Iterator[Reduced]:
+        if self.journal is None:
+            yield from self.runtime.run(tasks, small)
+            return
+        from wordtally.engine.journal import digest
+
+        saved = self.journal.records
+        keys = [
+            digest(getattr(t.stage.work, "func", t.stage.work).__name__, t.runs, t.low, t.high)
+            for t in tasks
+        ]
+        todo = [task for task, key in zip(tasks, keys, strict=True) if key not in saved]
+        results = self.runtime.run(todo, small)
+        for key in keys:
+            if key not in saved:
+                self.journal.add(key, next(results))
+            yield saved[key]
+
+    def reduce(self, runs: list[Run], stage: Stage, keep: bool = False) -> Iterator[Any]:
+        """The result of the stage's work on each range of keys, in key order."""
+        self.merged_rows = 0
+        if not runs:
+            return
+        runs = runs if stage.side_by_side else self._narrowed(runs, stage.width)
+        size, workers = sum(run.size for run in runs), self.budget.workers
+        ranges = min(size // RANGE_BYTES, stage.ranges or RANGES_PER_WORKER * workers)
+        ranges -= ranges % workers if ranges > workers else 0
+        prefix = DOCUMENT_NUMBER if stage.by_document else None
+        cuts: list[bytes | None] = [*cut_points(runs, ranges, prefix)] if ranges > 1 else []
+        bare = [run._replace(samples=()) for run in runs]
+        bounds = zip([None, *cuts], [*cuts, None], strict=True)
+        yield from self._run([ReduceTask(bare, low, high, stage) for low, high in bounds], runs)
+        if not keep:
+            self.discard(runs)
+
+    def rerun(self, runs: list[Run], stage: Stage) -> list[Run]:
+        """A stage whose work gives new runs."""
+        return [run for result in self.reduce(runs, stage) for run in result]
+
+    def deliver(
+        self, runs: list[Run], stage: Stage, present: Present, layout: Layout | None
+    ) -> Iterator[Any]:
+        """The last stage: what `present` makes of the rows, as text or, with no layout, batches."""
+        work = partial(_write_out, present, layout)
+        for result in self.reduce(runs, stage._replace(work=work)):
+            for stored in [result] if layout else result:
+                for piece in read_part(stored) if layout else read_run(stored):
+                    yield piece
+                    self.runtime.keep_busy()
+                self.discard([stored])
+
+    def discard(self, used: Sequence[Any]) -> None:
+        if self.journal is None:
+            for item in used:
+                self.scratch.remove(item.blob)
+
+    def release(self) -> None:
+        """Give back the workers and the disk, unless a resumed job could still need the disk."""
+        self.runtime.close()
+        if self.journal is None:
+            self.scratch.close()
+
+
+@contextmanager
+def open_driver(
+    options: Options, needs: Needs, resume_key: str = "", in_process: bool = False
+) -> Iterator[Driver]:
+    scratch, keep = Scratch(options.scratch, resume_key), bool(resume_key)
+    if options.scheduler is None and is_url(options.scratch or ""):
+        raise UsageError("--scratch can be a URL only with --scheduler")
+    if resume_key and is_url(options.scratch or ""):
+        raise UsageError("--resume needs a folder as --scratch, not a URL")
+    with cleanup_before_termination(), ExitStack() as stack:
+        stack.callback(lambda: scratch.close(keep))
+        try:
+            scratch.prepare()
+            runtime: Runtime
+            if options.scheduler is None:
+                budget = local_budget(options, needs)
+                runtime = LocalRuntime(scratch, budget.workers, in_process)
+                stack.callback(runtime.close)
+            else:
+                from wordtally.runtime.cluster import Cluster
+
+                runtime = cluster = Cluster(options.scheduler, scratch)
+                stack.callback(runtime.close)
+                cluster.check_workers()
+                budget = cluster_budget(options, needs, cluster.slots, cluster.slot_memory)
+            driver = Driver(options, scratch, runtime, budget)
+            stack.callback(driver.meter.close)
+            yield driver
+            keep = False
+        except (DamagedScratch, InputError, UsageError):
+            keep = False  # the same command would fail the same way
+            raise
+        except FunctionError as error:
+            from wordtally.functions import as_both
+
+            raise as_both(error) from error.original
+        except MemoryError:
+            raise ResourceError("the machine ran out of memory; try a lower --memory") from None
+        except OverflowError:
+            raise InputError("the counts add up to more than 64 bits hold") from None

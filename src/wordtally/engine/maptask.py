@@ -1,0 +1,164 @@
+"""The map task: one mapper, which keeps its table across all the splits that it is given."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from wordtally._native.records import count_lines
+from wordtally._native.refine import NotText, TooLong
+from wordtally._native.stream import Documents
+from wordtally.batches import Batches
+from wordtally.display import path_text
+from wordtally.engine.tokens import Tokenizer
+from wordtally.errors import Error, InputError
+from wordtally.inputs.blocks import MAX_TOKEN, Block, Notes, Reading, invalid_text, too_long
+from wordtally.inputs.plan import Key, Split
+from wordtally.inputs.reader import MARK, Piece, PieceReader
+from wordtally.inputs.sources import Source, opened
+from wordtally.runtime.base import Advance
+from wordtally.storage.blobs import Store
+from wordtally.storage.runs import Run, write_run
+
+PLACE_BITS = 40  # a document's number is its source's, and then its place in the source
+OVERSIZED = 6 << 20
+
+
+class Commit(NamedTuple):
+    """Runs, and the splits that they cover. Neither counts without the other."""
+
+    keys: list[Key]
+    runs: dict[str, list[Run]]  # by channel: words, postings, cut
+    notes: Notes
+
+
+def tokenizer_for(reading: Reading) -> Tokenizer:
+    return Tokenizer(reading.options, nul_is_text=reading.kind != "text")
+
+
+@contextmanager
+def function_errors(tokenizer: Tokenizer, source: Source) -> Iterator[None]:
+    try:
+        yield
+    except (Error, MemoryError):
+        raise
+    except TooLong:
+        raise too_long(source, MAX_TOKEN, tokenizer.blanks) from None
+    except Exception as error:
+        if not callable(tokenizer.options.tokenizer):
+            raise
+        from wordtally.functions import failure
+
+        raise failure(error, source.label or "the texts") from None
+
+
+class MapTask:
+    def __init__(
+        self, reading: Reading, room: int, store: Store, advance: Advance, mapped: bool
+    ) -> None:
+        self.reading, self.options, self.store = reading, reading.options, store
+        self.reader = PieceReader(reading, advance, mapped)
+        self.tokenizer = tokenizer_for(reading)
+        self.runs: dict[str, list[Run]] = {}
+        self.mapper = self.tokenizer.mapper(room, _Spiller(store, self.runs))
+        self.keys: list[Key] = []
+        self.document = 0
+        self.committed = {"tokens": 0, "spills": 0}
+
+    def feed(self, split: Split) -> None:
+        self.keys.append(split.key)
+        if split.block is not None:
+            self._map([split.block], None)
+        for piece in split.pieces:
+            self._map(self.reader.blocks(piece), piece)
+
+    def _map(self, blocks: Iterable[Block], piece: Piece | None) -> None:
+        counters, opening = self.reader.notes.counters, True
+        for block in blocks:
+            if self.options.verbatim:
+                block = self._as_hadoop_reads(block)
+            if block.end - block.start > OVERSIZED and self.mapper.is_half_full():
+                self.mapper.flush()  # one huge token or record needs the room
+            if self.reading.whole_files:
+                counters["documents"] += opening and block.offset == 0
+                opening = opening and not self._open_document(block, piece)
+                self._feed(block, None)
+            elif self.reading.kind == "text" and not self.tokenizer.in_order:
+                counters["documents"] += count_lines(block.data, block.start, block.end)
+                self._feed(block, None)
+            else:
+                for part in self.reader.documents(block):
+                    assert part.ends is not None
+                    counters["documents"] += len(part.ends)
+                    first = self._number(part.source, part.offset, len(part.ends))
+                    self._feed(part, Documents(part.ends, first, part.names))
+                    del part
+            del block
+
+    def _as_hadoop_reads(self, block: Block) -> Block:
+        """Count the lines, which Hadoop calls records, and drop a mark at the start of a file."""
+        text = memoryview(block.data)[block.start : block.end]
+        unfinished = bool(text) and not block.last and text[-1] not in b"\r\n"
+        self.reader.notes.counters["lines"] += count_lines(text, 0, len(text)) - unfinished
+        if block.offset == 0 and text[: len(MARK)] == MARK:
+            self.reader.notes.counters["documents"] += 1
+            return block._replace(start=block.start + len(MARK), offset=len(MARK))
+        return block
+
+    def _number(self, source: Source, place: int, documents: int) -> int:
+        """The number of the first of these documents. A run needs its documents in order."""
+        if not self.options.by_document:
+            return 0
+        if (place + documents) >> PLACE_BITS:
+            raise InputError(f"{source.label}: a file of documents may hold at most 1 TiB")
+        first = source.number << PLACE_BITS | place
+        if first < self.document:
+            self.mapper.flush()
+        self.document = first
+        return first
+
+    def _open_document(self, block: Block, piece: Piece | None) -> bool:
+        """Whether the piece has begun. It waits for a token, so as not to look back in vain."""
+        if not self.tokenizer.in_order:
+            return True
+        source, context = block.source, block.context
+        if piece is not None and piece.start and self.options.ngram[1] > 1:
+            with function_errors(self.tokenizer, source):
+                if not any(map(self.tokenizer.tokens, self.reader.cutter.steps(block, 1024))):
+                    return False
+                with opened(source) as reader:
+                    cutter = self.reader.cutter
+                    context = self.tokenizer.tokens_before(cutter, source, reader, piece.start)
+        name = path_text(source.name).encode() if self.options.per_document else b""
+        is_cut = piece is None or not piece.is_whole
+        self.mapper.stream.start_piece(self._number(source, 0, 1), name, is_cut, context)
+        return True
+
+    def _feed(self, block: Block, documents: Documents | None) -> None:
+        with function_errors(self.tokenizer, block.source):
+            try:
+                self.mapper.feed(block.data, block.start, block.end, documents)
+            except NotText:
+                raise invalid_text(block, self.tokenizer.nul_is_text) from None
+
+    def commit(self) -> Commit:
+        self.mapper.flush()
+        mapper, stream, notes = self.mapper, self.mapper.stream, self.reader.notes
+        totals = {
+            "tokens": mapper.tokens + stream.tokens,
+            "spills": mapper.spills + stream.spills,
+        }
+        notes.counters.update({name: totals[name] - self.committed[name] for name in totals})
+        commit = Commit(self.keys, dict(self.runs), notes)
+        self.keys, self.reader.notes, self.committed = [], Notes(), totals
+        self.runs.clear()
+        return commit
+
+
+class _Spiller(NamedTuple):
+    """Apart from the task, so that no cycle keeps the tables alive once the task is dropped."""
+
+    store: Store
+    runs: dict[str, list[Run]]
+
+    def __call__(self, channel: str, batches: Batches) -> None:
+        self.runs.setdefault(channel, []).extend(write_run(self.store, batches))

@@ -1,0 +1,79 @@
+"""The reduce task: merge one range of keys from every run, and pass it to the stage's work."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from wordtally._native.columns import Numbers
+from wordtally._native.merge import Merge
+from wordtally.batches import Batch, Batches
+from wordtally.storage.blobs import Store
+from wordtally.storage.runs import Run, read_run, write_run
+
+Work = Callable[[Batches, Store], Any]
+
+
+def merge_only(batches: Batches, store: Store) -> list[Run]:
+    return write_run(store, batches)
+
+
+class Reduced(NamedTuple):
+    result: Any
+    rows: int  # distinct keys in the range
+    total: int  # of their counts
+
+
+class Stage(NamedTuple):
+    """One pass of reducers over some runs."""
+
+    work: Work = merge_only
+    width: int = 1  # columns of numbers
+    by_document: bool = False  # a document must not be cut between reducers
+    ranges: int | None = None  # the most ranges that are worth having
+    side_by_side: bool = False  # two runs' counts go in two columns, and are not summed
+
+
+class ReduceTask(NamedTuple):
+    runs: Sequence[Run]
+    low: bytes | None
+    high: bytes | None
+    stage: Stage
+
+    def _stream(self, index: int) -> Iterator[Batch]:
+        run, stage = self.runs[index], self.stage
+        if not stage.side_by_side:
+            yield from read_run(run, self.low, self.high, stage.width)
+            return
+        for keys, counts in read_run(run, self.low, self.high, 1):
+            zeros = Numbers.repeat(0, len(keys))
+            yield (keys, zeros, counts) if index else (keys, counts, zeros)
+
+    def __call__(self, store: Store) -> Reduced:
+        rows = total = 0
+
+        def merged() -> Iterator[Batch]:
+            nonlocal rows, total
+            for batch in Merge(map(self._stream, range(len(self.runs))), self.stage.width):
+                rows += len(batch[0])
+                total += batch[1].sum() + (batch[2].sum() if self.stage.side_by_side else 0)
+                yield batch
+
+        batches = merged()
+        result = self.stage.work(batches, store)
+        for _ in batches:  # work that stops early must not hide rows from the driver's check
+            pass
+        return Reduced(result, rows, total)
+
+
+def cut_points(runs: Sequence[Run], ranges: int, prefix: int | None) -> list[bytes]:
+    """Keys that divide the runs into about equal ranges, shortened to `prefix` bytes."""
+    samples = sorted((key, run.size / len(run.samples)) for run in runs for key in run.samples)
+    step = sum(weight for _, weight in samples) / ranges
+    cuts: list[bytes] = []
+    passed = reached = 0.0
+    for key, weight in samples:
+        if (passed + weight / 2) // step > reached:
+            reached = (passed + weight / 2) // step
+            if key[:prefix] not in cuts[-1:]:
+                cuts.append(key[:prefix])
+        passed += weight
+    return cuts

@@ -1,0 +1,98 @@
+"""The reduce stages for results with a row for each word."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from wordtally._native.columns import Numbers
+from wordtally._native.documents import words_of
+from wordtally._native.measures import per_million
+from wordtally._native.rekey import unranked
+from wordtally.batches import Batch, Batches, first_rows, where_at_least
+from wordtally.engine.driver import Driver
+from wordtally.engine.mapstage import Mapped
+from wordtally.engine.reducetask import Stage
+from wordtally.engine.resort import sort_by_key, sort_by_rank
+from wordtally.options import Options
+from wordtally.outputs.lines import Layout
+from wordtally.storage.blobs import Store
+from wordtally.storage.runs import Run
+
+
+class Measure(NamedTuple):
+    """What is done with the merged rows of words. The functions must be picklable."""
+
+    stage: Stage
+    select: Callable[[Batch], Batch]
+    rank: Callable[[Batch], Numbers]
+    extend: Callable[[Batch], Batch]  # adds the derived columns
+
+
+def _frequent(least: int | None, batch: Batch) -> Batch:
+    return where_at_least(batch, batch[1], least)
+
+
+def _count(batch: Batch) -> Any:
+    return batch[1]
+
+
+def _with_rate(tokens: int | None, batch: Batch) -> Batch:
+    return batch if tokens is None else (*batch, per_million(batch[1], tokens))
+
+
+def count_measure(width: int, tokens: int, options: Options) -> Measure:
+    rate = partial(_with_rate, tokens if options.per_million else None)
+    return Measure(Stage(width=width), partial(_frequent, options.min_count), _count, rate)
+
+
+def _fold(room: int, batches: Batches, store: Store) -> list[Run]:
+    rows = ((words_of(keys), zeros, Numbers.repeat(1, len(keys))) for keys, zeros in batches)
+    return sort_by_key(rows, store, room)
+
+
+def word_runs(driver: Driver, mapped: Mapped) -> list[Run]:
+    """A document that was cut is whole again after one merge, and then adds 1 to each word."""
+    folded = driver.rerun(mapped.runs["cut"], Stage(partial(_fold, driver.budget.room)))
+    return mapped.runs["words"] + folded
+
+
+def _rank(
+    measure: Measure, room: int, top: int | None, batches: Batches, store: Store
+) -> list[Run]:
+    selected = map(measure.select, batches)
+    return sort_by_rank(((*b, measure.rank(b)) for b in selected), store, room, top)
+
+
+def _leading(top: int | None, batches: Batches) -> Batches:
+    return ((unranked(batch[0], False), *batch[1:]) for batch in first_rows(batches, top))
+
+
+def _back_to_words(room: int, top: int, batches: Batches, store: Store) -> list[Run]:
+    return sort_by_key(_leading(top, batches), store, room)
+
+
+def _present_ranked(measure: Measure, top: int | None, batches: Batches) -> Batches:
+    return map(measure.extend, _leading(top, batches))
+
+
+def _present(measure: Measure, batches: Batches) -> Batches:
+    return map(measure.extend, map(measure.select, batches))
+
+
+def word_rows(
+    driver: Driver, runs: list[Run], measure: Measure, options: Options, layout: Layout | None
+) -> Iterator[Any]:
+    """Count order is a second sort, of runs whose keys start with their rank."""
+    room, top, stage = driver.budget.room, options.top, measure.stage
+    if options.sort == "word" and top is None:
+        yield from driver.deliver(runs, stage, partial(_present, measure), layout)
+        driver.counters["distinct"] = driver.merged_rows
+        return
+    runs = driver.rerun(runs, stage._replace(work=partial(_rank, measure, room, top)))
+    driver.counters["distinct"] = driver.merged_rows
+    stage = Stage(width=stage.width, ranges=None if top is None else 1)
+    if options.sort == "count" or top is None:
+        yield from driver.deliver(runs, stage, partial(_present_ranked, measure, top), layout)
+        return
+    runs = driver.rerun(runs, stage._replace(work=partial(_back_to_words, room, top)))
+    yield from driver.deliver(runs, Stage(width=stage.width), partial(_present, measure), layout)

@@ -1,0 +1,1 @@
+"""Hadoop's word-count jobs, as settings of the one engine."""

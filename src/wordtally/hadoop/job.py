@@ -1,0 +1,179 @@
+"""Running a job: a tokenizer, a key, and an output stage that writes Hadoop's part files."""
+
+import os
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from functools import partial
+from typing import Any, NamedTuple
+
+from wordtally._native.rekey import hadoop_partitions, joined, unranked
+from wordtally.batches import Batch, Batches, cut
+from wordtally.engine.documents import labelled
+from wordtally.engine.driver import Driver
+from wordtally.engine.mapstage import Corpus
+from wordtally.engine.reducetask import Stage
+from wordtally.engine.resort import sort_by_key, sort_by_rank
+from wordtally.errors import OutputError, ResourceError, UsageError
+from wordtally.hadoop.paths import find_inputs, local_path, with_short_names
+from wordtally.hadoop.settings import Settings, parse_settings
+from wordtally.jobs import Report, open_job
+from wordtally.options import RESOURCE_OPTIONS, make_options
+from wordtally.outputs.lines import separated
+from wordtally.outputs.target import open_target, sync_folder, unwritable
+from wordtally.storage.blobs import Store
+from wordtally.storage.parts import Part, read_part, write_part
+from wordtally.storage.runs import Run
+from wordtally.storage.scratch import Scratch
+
+HADOOP_OPTIONS = (*RESOURCE_OPTIONS, "errors", "split_size", "scheduler", "resume")
+Counters = dict[str, dict[str, int]]
+
+
+class Kind(NamedTuple):
+    tokenizer: str
+    part: str = "part-r-"
+    per_document: bool = False
+
+
+JOBS = {
+    "wordcount": Kind("hadoop"),
+    "wordcount-mapred": Kind("hadoop", part="part-"),
+    "wordcount-boundary": Kind("hadoop-boundary"),
+    "docwordcount": Kind("hadoop-boundary", per_document=True),
+}
+
+
+def _name_files(delimiter: bytes, room: int, batches: Batches, store: Store) -> list[Run]:
+    rows = ((joined(words, delimiter, names), counts) for names, words, counts in labelled(batches))
+    return sort_by_key(rows, store, room)
+
+
+def _partition(reducers: int, room: int, batches: Batches, store: Store) -> list[Run]:
+    """A rank counts down, so that the first reducer's keys come first."""
+    rows = ((*batch, hadoop_partitions(batch[0], reducers, descending=True)) for batch in batches)
+    return sort_by_rank(rows, store, room, None)
+
+
+def _format(settings: Settings, batches: Batches, store: Store) -> tuple[Part, Counter[int]]:
+    """The lines of a range, and how many of their bytes belong to each reducer."""
+    sizes: Counter[int] = Counter()
+    reducer = 0
+
+    def by_reducer() -> Iterator[Batch]:
+        nonlocal reducer
+        for keys, counts in batches:
+            if settings.reducers == 1:
+                yield keys, counts
+                continue
+            batch, start = (unranked(keys, False), counts), 0
+            owners = hadoop_partitions(batch[0], settings.reducers)
+            while start < len(owners):
+                reducer = owners[start]
+                stop = bisect_right(owners, reducer, start)
+                yield cut(batch, start, stop)
+                start = stop
+
+    def chunks() -> Iterator[Any]:
+        for chunk in separated(settings.separator.encode(), ["raw", "raw"]).format(by_reducer()):
+            sizes[reducer] += len(chunk)
+            yield chunk
+
+    return write_part(store, chunks()), sizes
+
+
+def _by_reducer(driver: Driver, runs: list[Run], settings: Settings) -> Iterator[tuple[int, Any]]:
+    """The output as (reducer, chunk), in order."""
+    if settings.reducers > 1:
+        runs = driver.rerun(runs, Stage(partial(_partition, settings.reducers, driver.budget.room)))
+    for part, sizes in driver.reduce(runs, Stage(partial(_format, settings))):
+        shares = [[reducer, size] for reducer, size in sorted(sizes.items(), reverse=True)]
+        for chunk in map(memoryview, read_part(part)):
+            while chunk and shares:
+                reducer, size = shares.pop()
+                yield reducer, chunk[:size]
+                shares += [[reducer, size - len(chunk)]] if size > len(chunk) else []
+                chunk = chunk[size:]
+            driver.runtime.keep_busy()
+        driver.discard([part])
+
+
+def _write_parts(folder: str, names: list[str], chunks: Iterator[tuple[int, Any]]) -> int:
+    written, (owner, chunk) = 0, next(chunks, (-1, b""))
+    for reducer, name in enumerate(names):
+        with open_target(f"{folder}/{name}") as target:
+            while owner == reducer:
+                target.write(chunk)
+                written, (owner, chunk) = written + len(chunk), next(chunks, (-1, b""))
+            target.commit()
+    return written
+
+
+def _counters(counters: Counter[str], groups: int, written: int) -> Counters:
+    return {
+        "Job Counters": {"Launched map tasks": counters["splits"]},
+        "Map-Reduce Framework": {
+            "Map input records": counters["lines"],
+            "Map output records": counters["tokens"],
+            "Combine input records": counters["tokens"],
+            "Combine output records": counters["combined_records"],
+            "Reduce input groups": groups,
+            "Reduce input records": counters["combined_records"],
+            "Reduce output records": groups,
+            "Spilled Records": counters["spilled_records"],
+        },
+        "File Input Format Counters": {"Bytes Read": counters["bytes"]},
+        "File Output Format Counters": {"Bytes Written": written},
+    }
+
+
+def _refuse_existing(output: str) -> None:
+    if os.path.lexists(output):
+        raise OutputError(f"{output}: the output folder already exists; remove it or name another")
+
+
+def run_job(
+    name: str, inputs: str, output: str, given: Mapping[str, object], options: Mapping[str, Any]
+) -> tuple[Report, Counters]:
+    if name not in JOBS:
+        raise UsageError(f"there is no job {name!r}; choose from {', '.join(JOBS)}")
+    kind, settings, output = JOBS[name], parse_settings(given), local_path(output)
+    checked = make_options(options, HADOOP_OPTIONS)
+    checked = checked._replace(
+        tokenizer=kind.tokenizer,
+        per_document=kind.per_document,
+        split_size=checked.split_size or settings.split_size,
+    )
+    _refuse_existing(output)
+    sources, passed_over = find_inputs(inputs, settings.recursive)
+    sources = with_short_names(sources) if kind.per_document else sources
+    corpus = Corpus(sources, "text", passed_over, (name, inputs, output, repr(settings)))
+    # The parts are gathered beside OUTPUT, in a folder that is swept as scratch is.
+    parent = os.path.dirname(os.path.abspath(output))
+    with (
+        open_job(checked, corpus) as job,
+        closing(Scratch(parent, prefix=".wordtally-")) as staging,
+    ):
+        try:
+            staging.prepare()
+            os.mkdir(folder := f"{staging.folder()}/output")
+        except (OSError, ResourceError) as error:
+            raise unwritable(output, error.__context__ or error) from None
+        driver, mapped = job.driver, job.map(corpus)
+        runs = mapped.runs["words"]
+        if kind.per_document:
+            work = partial(_name_files, settings.delimiter.encode(), driver.budget.room)
+            runs = driver.rerun(mapped.runs["postings"], Stage(work, by_document=True))
+            driver.counters["combined_records"] = sum(run.rows for run in runs)
+        names = [f"{kind.part}{reducer:05}" for reducer in range(settings.reducers)]
+        written = _write_parts(folder, [*names, "_SUCCESS"], _by_reducer(driver, runs, settings))
+        driver.counters["distinct"] = driver.merged_rows
+        report = job.finish()
+        _refuse_existing(output)
+        try:
+            os.rename(folder, output)
+        except OSError as error:
+            raise unwritable(output, error) from None
+        sync_folder(parent)
+    return report, _counters(driver.counters, driver.merged_rows, written)
