@@ -68,6 +68,9 @@ cdef class Text(Column):
             end_key(builder)
         return builder.finish()
 
+    def __reduce__(self):
+        return text_from_strings, ([self[row] for row in range(self.rows)],)
+
     def __getitem__(self, Py_ssize_t row):
         if not 0 <= row < self.rows:
             raise IndexError("no such row")
@@ -179,6 +182,10 @@ cdef class Numbers(Column):
             found.values[found.rows] = i
             found.rows += self.values[i] >= least
         return found
+
+
+def text_from_strings(strings):
+    return Text.of(strings)
 
 
 def numbers_from_bytes(bytes data not None, bint floating):

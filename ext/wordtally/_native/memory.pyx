@@ -25,6 +25,9 @@ cdef class Buffer:
     def __len__(self):
         return self.size
 
+    def __reduce__(self):
+        return bytes, (self.data[:self.size],)
+
     def __getbuffer__(self, Py_buffer* view, int flags):
         PyBuffer_FillInfo(view, self, self.data, self.size, True, flags)
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 
 from wordtally.display import counted, printable, size_text
 from wordtally.engine.counts import Counts
@@ -45,7 +46,8 @@ def run_command(
     elif abridged and not options.per_document:
         options = options._replace(top=VIEW_ROWS)
     with open_job(options, corpus) as job:
-        produced, more = produce(job), False
+        with redirect_stdout(sys.stderr):  # a user's function may print
+            produced, more = produce(job), False
         if as_view:
             from wordtally.cli.view import show_rows
 

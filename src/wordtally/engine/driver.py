@@ -115,6 +115,7 @@ class Driver:
     def reduce(self, runs: list[Run], stage: Stage, keep: bool = False) -> Iterator[Any]:
         """The result of the stage's work on each range of keys, in key order."""
         self.merged_rows = 0
+        runs = runs if stage.side_by_side else [run for run in runs if run.rows]
         if not runs:
             return
         runs = runs if stage.side_by_side else self._narrowed(runs, stage.width)

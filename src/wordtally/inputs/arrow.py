@@ -20,7 +20,7 @@ def _is_list(kind: Any) -> bool:
 def strings_at(array: Any, path: Path) -> Any:
     """The values at a path, as a large binary array. A list's items are lines of one value."""
     if pa.types.is_dictionary(array.type):
-        array = array.dictionary_decode()
+        return strings_at(array.dictionary, path).take(array.indices)
     if not path:
         if pa.types.is_nested(array.type):
             what = "a list; write [] after its name" if _is_list(array.type) else "an object"

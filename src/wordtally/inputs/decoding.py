@@ -2,11 +2,11 @@
 
 import codecs
 import io
-import sys
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
 
+from wordtally.compression import zstd_module
 from wordtally.errors import Error, InputError, ResourceError, reason
 from wordtally.inputs.sources import Source, raw_chunks
 from wordtally.options import Options
@@ -14,14 +14,6 @@ from wordtally.options import Options
 CHUNK = 1 << 20
 READ = 128 << 10
 USUAL_WINDOW = 8 << 20
-
-
-def zstd_module() -> Any:
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-    return zstd
 
 
 def _decompressor(codec: str, window: int) -> Any:

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
+from wordtally.compression import split_extensions
 from wordtally.errors import Error, InputError, UsageError
 from wordtally.inputs.sources import (
     STDIN,
@@ -14,7 +15,6 @@ from wordtally.inputs.sources import (
     local_source,
     raw_chunks,
     remote_stamp,
-    split_extensions,
 )
 from wordtally.options import Options
 from wordtally.storage.files import filesystem, is_url, unreadable

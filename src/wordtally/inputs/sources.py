@@ -8,19 +8,10 @@ from typing import Any, NamedTuple
 
 from isal.isal_zlib import crc32
 
+from wordtally.compression import split_extensions
 from wordtally.errors import InputError
 from wordtally.storage.files import FileReader, Reader, filesystem, is_url, open_reader, unreadable
 
-CODECS = {
-    ".gz": "gzip",
-    ".bgz": "gzip",
-    ".gzip": "gzip",
-    ".zst": "zstd",
-    ".zstd": "zstd",
-    ".bz2": "bzip2",
-    ".xz": "xz",
-    ".deflate": "deflate",
-}
 STDIN = "-"
 SAMPLED_FROM = 1 << 20  # larger files are checked for new bytes in the place of their old ones
 
@@ -38,15 +29,6 @@ class Source(NamedTuple):
     @property
     def label(self) -> str:
         return "standard input" if self.location == STDIN else self.name
-
-
-def split_extensions(name: str) -> tuple[str, str | None]:
-    """A name's extension in lower case, and the codec that follows it."""
-    stem, _, last = name.lower().rpartition(".")
-    codec = CODECS.get("." + last) if stem else None
-    if codec:
-        stem, _, last = stem.rpartition(".")
-    return ("." + last if stem else ""), codec
 
 
 def local_source(name: str, location: str, status: os.stat_result) -> Source:

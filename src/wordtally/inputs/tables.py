@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from wordtally.compression import split_extensions
 from wordtally.errors import InputError
 from wordtally.inputs.blocks import (
     MAX_RECORD,
@@ -15,7 +16,7 @@ from wordtally.inputs.blocks import (
     too_long,
 )
 from wordtally.inputs.fields import document_names, packed, wanted_fields
-from wordtally.inputs.sources import Source, split_extensions
+from wordtally.inputs.sources import Source
 
 HEADER_SEARCH = 100  # lines
 

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from wordtally.inputs.decoding import zstd_module
+from wordtally.compression import zstd_module
 
 MEMBER = 1 << 20
 

@@ -5,8 +5,8 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from wordtally.batches import Field
+from wordtally.compression import split_extensions
 from wordtally.errors import UsageError
-from wordtally.inputs.sources import split_extensions
 from wordtally.options import Options
 from wordtally.outputs.lines import Layout, layout_for
 from wordtally.storage.blobs import Blob

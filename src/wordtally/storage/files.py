@@ -96,7 +96,7 @@ class RemoteReader(Reader):
         if not self.offset <= offset <= offset + size <= self.offset + len(self.data):
             end = max(offset + size, min(offset + REMOTE_WINDOW, self.horizon))
             try:
-                self.data, self.offset = self.system.cat_file(self.path, offset, end), offset
+                self.data, self.offset = self.system.cat_file(self.path, start=offset, end=end), offset
             except Exception as error:
                 raise OSError(reason(error)) from error
         return super().read(offset - self.offset, size)

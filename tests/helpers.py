@@ -1,0 +1,154 @@
+"""Seeded text, and ways to run and watch the command."""
+
+import os
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "wordtally"]
+PIECES = [
+    *[
+        "a",
+        "b",
+        "c",
+        "the",
+        "The",
+        "THE",
+        "of",
+        "x1",
+        "3.14",
+        "1,000",
+        "a_b",
+        "don't",
+        "don’t",
+        "e.g.",
+        "co-op",
+        "(",
+        ")",
+        "...",
+        "=",
+        "-",
+        '"',
+        "'",
+        "\\",
+        ",",
+        ";",
+    ],
+    *[
+        "café",
+        "café",
+        "É",
+        "İ",
+        "ΟΔΟΣ",
+        "Σ",
+        "ß",
+        "ǅ",
+        "ẞ",
+        "Ⱥ",
+        "नमस्ते",
+        "किताब",
+        "क़",
+        "日本語",
+        "カタカナ",
+        "한글",
+        "한",
+    ],
+    *["שלום", 'צה"ל', "٣٤", "½", "😀", "👩\u200d👩", "🇫🇷", "́", "̣̇", "̣̇", "≮", "Å", "\xad", "𐐀"],
+    *["\ufeff", "\x7f", "\x01", "\x1b", "q" * 7, "q" * 8, "q" * 23, "q" * 24, "long" * 30],
+]
+BLANKS = [*"      \n\n\t\r\f\v\x1c\x1f\x85\xa0\u2003\u2028\u3000", "\r\n", "\n\n", "  "]
+
+
+def random_text(rng, size):
+    """Awkward text, with enough distinct words to make a small table spill."""
+    parts = []
+    for _ in range(size):
+        parts += rng.choices(PIECES, k=rng.choice([1, 1, 1, 2, 3]))
+        if rng.random() < 0.3:
+            parts.append(f"{rng.randrange(size):x}")
+        parts.append(rng.choice(BLANKS))
+    return "".join(parts[: len(parts) - rng.randrange(2)])
+
+
+def plain_text(seed, words, vocabulary):
+    rng = random.Random(seed)
+    found = [f"w{int(vocabulary ** rng.random()):x}" for _ in range(words)]
+    return "".join(" ".join(found[at : at + 10]) + "\n" for at in range(0, words, 10))
+
+
+def write(path, content):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return str(path)
+
+
+def tsv(rows):
+    return "".join("\t".join(map(str, row)) + "\n" for row in rows)
+
+
+def assert_rows(result, expected):
+    found = list(result.items() if hasattr(result, "items") else result)
+    exact = [
+        [tuple(v for v in row if not isinstance(v, float)) for row in x] for x in (found, expected)
+    ]
+    assert exact[0] == exact[1]
+    floats = [[v for row in x for v in row if isinstance(v, float)] for x in (found, expected)]
+    assert floats[0] == pytest.approx(floats[1], rel=1e-12)
+
+
+def run(*arguments, stdin=b"", **options):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], input=stdin, capture_output=True, timeout=120, **options
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    return done
+
+
+def output(*arguments, **options):
+    done = run(*arguments, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def assert_refused(done, status, *words):
+    assert (done.returncode, done.stdout) == (status, ""), done.stderr
+    assert done.stderr.startswith("wordtally: ")
+    assert done.stderr.count("\n") == 1, done.stderr
+    assert all(word in done.stderr for word in words), done.stderr
+
+
+def children(pid):
+    try:
+        lists = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")]
+    except OSError:
+        return []
+    return [int(child) for child in " ".join(lists).split()]
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def wait_for(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.002)
+    return value
+
+
+def rounds(usual):
+    """WORDTALLY_TEST_ROUNDS makes the seeded tests longer."""
+    return range(int(os.environ.get("WORDTALLY_TEST_ROUNDS", usual)))
+
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")

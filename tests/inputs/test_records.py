@@ -1,0 +1,151 @@
+import gzip
+import json
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from helpers import assert_refused, run, write
+
+import wordtally as wt
+
+RECORDS = [
+    {
+        "id": 7,
+        "meta": {"title": "a b", "n": 5},
+        "turns": [{"say": "c"}, {"say": "d c"}],
+        "ok": True,
+    },
+    {"id": 8, "meta": {"title": None, "n": 5}, "turns": [], "ok": False},
+    {"id": None, "meta": None, "turns": None, "ok": None},
+]
+
+
+@pytest.fixture(params=["a.jsonl", "a.parquet"])
+def records(request):
+    if request.param == "a.parquet":
+        pq.write_table(pa.Table.from_pylist(RECORDS), "a.parquet")
+        return "a.parquet"
+    return write("a.jsonl", "".join(json.dumps(record) + "\n" for record in RECORDS))
+
+
+@pytest.mark.parametrize(
+    ("field", "expected", "lacking"),
+    [
+        ("meta.title", {"a": 1, "b": 1}, 2),
+        ("meta.n", {"5": 2}, 1),
+        ("turns[].say", {"c": 2, "d": 1}, 1),
+        ("ok", {"true": 1, "false": 1}, 1),
+    ],
+)
+def test_fields(records, field, expected, lacking):
+    tally = wt.count(records, field=field)
+    assert (tally, tally.stats["lacking"], tally.stats["documents"]) == (expected, lacking, 3)
+
+
+def test_ids_name_documents(records):
+    _, _, documents = wt.document_term_matrix(records, field="meta.n", id_field="id")
+    assert documents == ["7", "8", f"{records}:3"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, r"no record has the field 'text'.*meta\.title.*turns\[\]\.say"),
+        ({"field": "meta"}, r"a\.\w+.*'meta' holds an object"),
+        ({"field": "turns.say"}, r"\[\]"),
+        ({"field": "ok", "id_field": "di", "per_document": True}, "--id-field"),
+    ],
+)
+def test_wrong_fields(records, options, message):
+    with pytest.raises(wt.InputError, match=message):
+        wt.count(records, **options)
+
+
+def test_json_as_programs_write_it():
+    lines = [
+        '\ufeff{"a.b": 1.50}',
+        "",
+        "  ",
+        '{"a": {"b": 1e3}, "c": Infinity}',
+        '{"a.b": 12345678901234567890123}',
+    ]
+    expected = {"1.50": 1, "1e3": 1, "12345678901234567890123": 1}
+    assert wt.count(write("a.log", "\r\n".join(lines)), field="a.b") == expected
+
+
+@pytest.mark.parametrize(
+    "bad", ['{"text": "x', '{"text": {"a": 1}}', "[1]", '{"text":"a"}{"text":"b"}']
+)
+@pytest.mark.parametrize("name", ["a.jsonl", "a.jsonl.gz"])
+def test_a_malformed_line_is_named(bad, name):
+    data = ('{"text": "a"}\n\n' * 30_000 + bad + '\n{"text": "b"}\n').encode()
+    write(name, gzip.compress(data) if name.endswith("gz") else data)
+    with pytest.raises(wt.InputError, match=f"{name}, line 60001: .*--errors skip"):
+        wt.count(name, split_size="300K")
+    with pytest.warns(wt.LeftOutWarning, match="1 malformed record"):
+        assert wt.count(name, errors="skip") == {"a": 30_000, "b": 1}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'id,text\n1,"a, b\r\n""c"""\n2,a\n',
+        '\ufeffid;text\r\n1;"a, b\n""c"""\r\n;\r\n2;a\r\n',
+        'Report of 2020\n\ntext\tid\n"a, b\n""c"""\t1\na\t2',
+        'sep=;\nid;"text" \n1;"a, b ""c"""\n2;a;;\n',
+        'id, text\n1, "a, b ""c"""\nid, text\n2, a\n',
+    ],
+)
+def test_tables_as_people_save_them(table):
+    tally = wt.count(write("a.csv", table), field="text")
+    assert (tally, tally.stats["documents"]) == ({"a,": 1, "b": 1, '"c"': 1, "a": 1}, 2)
+
+
+def test_tables_that_need_help():
+    name = write("a.csv", 'id|text\n1|"a" b\n')
+    assert_refused(run("count", name, "--field", "text"), 1, "id|text", "--delimiter")
+    assert_refused(
+        run("count", name, "--field", "text", "--delimiter", "|"), 1, "line 2", "--literal-quotes"
+    )
+    assert wt.count(name, field="text", delimiter="|", literal_quotes=True) == {'"a"': 1, "b": 1}
+    for rows in ("1,a,b", '1,"cut short'):
+        with pytest.raises(wt.InputError, match=r"b\.csv, line 2"):
+            wt.count(write("b.csv", f"id,text\n{rows}\n"), field="text")
+
+
+def test_damaged_parquet():
+    pq.write_table(pa.table({"text": ["a b"] * 99}), "a.parquet")
+    with open("a.parquet", "r+b") as file:
+        file.truncate(100)
+    assert_refused(run("count", "a.parquet"), 1, "a.parquet")
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        tuple,
+        pl.Series,
+        lambda texts: pl.Series(texts, dtype=pl.Categorical),
+        pd.Series,
+        lambda texts: pd.Series(texts, dtype=object),
+        lambda texts: pd.Series(texts, dtype="category"),
+        lambda texts: pa.chunked_array([texts[:1], [], texts[1:]], pa.string()),
+        lambda texts: pa.array(["skipped", *texts])[1:],
+    ],
+)
+def test_columns(column):
+    table = wt.count_texts(column(["a é", None, "", "é"]), per_document=True)
+    assert list(table) == [("1", "a", 1), ("1", "é", 1), ("4", "é", 1)]
+
+
+@pytest.mark.parametrize("texts", ["one string", [b"bytes"], [1], 5, pl.DataFrame({"a": ["b"]})])
+def test_texts_must_be_strings(texts):
+    with pytest.raises(wt.UsageError):
+        wt.count_texts(texts)
+
+
+def test_an_iterators_own_error_is_the_callers():
+    with pytest.raises(ZeroDivisionError):
+        wt.count_texts(str(1 / n) for n in (1, 0))

@@ -1,0 +1,74 @@
+"""The scan, on every kernel that this CPU runs, and the primitives of those that it does not."""
+
+import ctypes
+import mmap
+import random
+import shutil
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import reference
+from helpers import ROOT, random_text
+from wordtally._native.tokenizer import kernels
+
+from wordtally.batches import python_rows
+from wordtally.engine.tokens import Tokenizer
+from wordtally.options import make_options
+
+
+@pytest.fixture(scope="module")
+def guarded():
+    """Pages between two that cannot be touched."""
+    size = 8 * mmap.PAGESIZE
+    memory = mmap.mmap(-1, size + 2 * mmap.PAGESIZE)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+    protect = ctypes.CDLL(None).mprotect
+    protect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+    for page in (address, address + mmap.PAGESIZE + size):
+        assert protect(page, mmap.PAGESIZE, 0) == 0
+    return memoryview(memory)[mmap.PAGESIZE : mmap.PAGESIZE + size]
+
+
+@pytest.mark.parametrize("kernel", kernels())
+@pytest.mark.parametrize("options", [{}, {"ngram": (2, 2)}, {"tokenizer": "words", "lower": True}])
+def test_no_load_passes_the_end_of_a_mapping(guarded, kernel, options):
+    rng, found, expected = random.Random(0), Counter(), Counter()
+
+    def collect(_, batches):
+        for word, count in python_rows(batches):
+            found[word] += count
+
+    mapper = Tokenizer(make_options(options)._replace(kernel=kernel)).mapper(1 << 20, collect)
+    for trial in range(260):
+        text = random_text(rng, rng.choice([0, 3, 900])) + " " + "x" * (trial % 40)
+        data = text.encode()
+        end = len(guarded) - trial // 2 if trial % 5 else len(data)
+        guarded[end - len(data) : end] = data
+        mapper.stream.start_piece(trial, b"", False, ())
+        mapper.feed(guarded, end - len(data), end)
+        expected.update(reference.tokens(text, **options))
+    mapper.flush()
+    assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("kernel", "compiler", "runner", "needs"),
+    [
+        ("avx512", ["gcc", "-DEMULATED"], [], "/usr/include/simde"),
+        ("avx2", ["gcc"], [], None),
+        ("neon", ["aarch64-linux-gnu-gcc", "-static"], ["qemu-aarch64"], None),
+    ],
+)
+def test_primitives_equal_the_scalar_ones(kernel, compiler, runner, needs):
+    if not all(map(shutil.which, compiler[:1] + runner)) or (needs and not Path(needs).exists()):
+        pytest.skip("the cross-compiler or the emulator is not installed")
+    if kernel != "neon" and "avx2" not in kernels():
+        pytest.skip("this is not an x86 CPU with AVX2")
+    source = Path(__file__).with_name("primitives.c")
+    flags = ["-O2", "-w", f"-I{ROOT}/ext/simd", f'-DHEADER="{kernel}.h"', f"-DKERNEL=wt_{kernel}"]
+    clean = {"PATH": "/usr/local/bin:/usr/bin:/bin"}
+    subprocess.run([*compiler, *flags, source, "-o", "check"], check=True, env=clean)
+    done = subprocess.run([*runner, "./check"], capture_output=True, text=True, env=clean)
+    assert (done.returncode, done.stdout) == (0, f"{kernel}: 20000 trials agree\n")
