@@ -4,10 +4,6 @@
 
 #define WT_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 
-static int avx2_supported(void) {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-}
-
 WT_AVX2 static inline uint64_t avx2_outside(const uint8_t *text, __m256i low, __m256i high) {
     __m256i bytes = _mm256_loadu_si256((const __m256i *)text), nibble = _mm256_set1_epi8(15);
     __m256i both = _mm256_and_si256(
@@ -74,5 +70,68 @@ WT_AVX2 static size_t avx2_positions(const uint64_t *masks, size_t blocks, uint3
     return next - out;
 }
 
-static const wt_kernel wt_avx2 = {"avx2", avx2_supported, avx2_mark_bytes, avx2_mark_lengths,
-                                  avx2_positions};
+/* Four loads and three blends: a gather instruction is several times slower on AMD. */
+#define WT_WORD(at) _mm256_broadcastq_epi64(_mm_loadl_epi64((const __m128i *)(at)))
+#define WT_GATHER(a, b, c, d)                                            \
+    _mm256_blend_epi32(_mm256_blend_epi32(WT_WORD(a), WT_WORD(b), 0x0C), \
+                       _mm256_blend_epi32(WT_WORD(c), WT_WORD(d), 0xC0), 0xF0)
+
+WT_AVX2 static inline __m256i avx2_products(__m256i words, __m256i even, __m256i odd) {
+    return _mm256_add_epi64(_mm256_mul_epu32(words, even),
+                            _mm256_mul_epu32(_mm256_srli_epi64(words, 32), odd));
+}
+
+WT_AVX2 static inline __m256i avx2_offsets(__m256i sums, const wt_hasher *hasher) {
+    __m256i folded = _mm256_xor_si256(sums, _mm256_srli_epi64(sums, 32));
+    __m256i hash = _mm256_slli_epi64(_mm256_mul_epu32(folded, _mm256_set1_epi64x(hasher->last)), 32);
+    return _mm256_and_si256(_mm256_srlv_epi64(hash, _mm256_set1_epi64x(hasher->shift)),
+                            _mm256_set1_epi64x(hasher->mask));
+}
+
+WT_AVX2 static void avx2_load_short(const uint8_t *text, const uint32_t *spans,
+                                    const uint32_t *picks, size_t n, const wt_hasher *shared,
+                                    uint64_t *keys, uint64_t *offsets) {
+    wt_hasher hasher = *shared;
+    __m256i even = _mm256_set1_epi64x(hasher.even[0]), odd = _mm256_set1_epi64x(hasher.odd[0]);
+    __m256i padding = _mm256_set1_epi64x(hasher.padding), ones = _mm256_set1_epi64x(-1);
+    const uint32_t(*pairs)[2] = (const uint32_t(*)[2])spans;
+    for (size_t i = 0; i < n; i += 4) {
+        const uint32_t *a = pairs[picks[i]], *b = pairs[picks[i + 1]];
+        const uint32_t *c = pairs[picks[i + 2]], *d = pairs[picks[i + 3]];
+        __m256i edges = WT_GATHER(a, b, c, d);
+        __m256i words = WT_GATHER(text + *a, text + *b, text + *c, text + *d);
+        __m256i length = _mm256_sub_epi32(_mm256_srli_epi64(edges, 32), edges);
+        __m256i bits = _mm256_mul_epu32(length, _mm256_set1_epi64x(8));
+        words = _mm256_andnot_si256(_mm256_sllv_epi64(ones, bits), _mm256_xor_si256(words, padding));
+        _mm256_storeu_si256((__m256i *)(keys + i), words);
+        _mm256_storeu_si256((__m256i *)(offsets + i),
+                            avx2_offsets(avx2_products(words, even, odd), &hasher));
+    }
+}
+
+WT_AVX2 static void avx2_load_medium(const uint8_t *text, const uint32_t *spans,
+                                     const uint32_t *picks, size_t n, const wt_hasher *shared,
+                                     uint64_t *keys, uint64_t *offsets) {
+    wt_hasher hasher = *shared;
+    __m256i even = _mm256_loadu_si256((const __m256i *)hasher.even);
+    __m256i odd = _mm256_loadu_si256((const __m256i *)hasher.odd);
+    __m256i padding = _mm256_set1_epi64x(hasher.padding), rows[4];
+    for (size_t i = 0; i < n; i += 4) {
+#pragma GCC unroll 4
+        for (int k = 0; k < 4; k++) {
+            const uint32_t *span = spans + 2 * (size_t)picks[i + k];
+            __m256i mask = _mm256_loadu_si256((const __m256i *)WT_KEY_MASK(span[1] - span[0]));
+            __m256i words = _mm256_loadu_si256((const __m256i *)(text + span[0]));
+            words = _mm256_and_si256(_mm256_xor_si256(words, padding), mask);
+            _mm256_storeu_si256((__m256i *)(keys + 4 * (i + k)), words);
+            rows[k] = avx2_products(words, even, odd);
+        }
+        __m256i low = _mm256_add_epi64(_mm256_unpacklo_epi64(rows[0], rows[1]),
+                                       _mm256_unpackhi_epi64(rows[0], rows[1]));
+        __m256i high = _mm256_add_epi64(_mm256_unpacklo_epi64(rows[2], rows[3]),
+                                        _mm256_unpackhi_epi64(rows[2], rows[3]));
+        __m256i sums = _mm256_add_epi64(_mm256_blend_epi32(low, high, 0xF0),
+                                        _mm256_permute2x128_si256(low, high, 0x21));
+        _mm256_storeu_si256((__m256i *)(offsets + i), avx2_offsets(sums, &hasher));
+    }
+}

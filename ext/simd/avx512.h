@@ -6,10 +6,6 @@
 #define WT_AVX512 __attribute__((target("avx512f,avx512bw,bmi,bmi2,popcnt")))
 #endif
 
-static int avx512_supported(void) {
-    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
-}
-
 WT_AVX512 static void avx512_mark_bytes(const uint8_t *text, size_t blocks, const wt_byte_set *set,
                                         uint64_t *masks) {
     __m512i low = _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)set->low));
@@ -61,6 +57,3 @@ WT_AVX512 static size_t avx512_positions(const uint64_t *masks, size_t blocks, u
     }
     return next - out;
 }
-
-static const wt_kernel wt_avx512 = {"avx512", avx512_supported, avx512_mark_bytes,
-                                    avx512_mark_lengths, avx512_positions};

@@ -1,13 +1,33 @@
 /* The kernels that this architecture can compile, fastest first. */
 #include "scalar.h"
 
+#define WT_KERNEL(name, supported, keys)                                             \
+    {#name, supported, name##_mark_bytes, name##_mark_lengths, name##_positions, \
+     keys##_load_short, keys##_load_medium}
+
+static int wt_always(void) { return 1; }
+
 #if defined(__x86_64__)
 #include "avx2.h"
 #include "avx512.h"
-static const wt_kernel *const wt_kernels[] = {&wt_avx512, &wt_avx2, &wt_scalar, NULL};
+
+static int wt_has_avx2(void) {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+}
+
+static int wt_has_avx512(void) { return wt_has_avx2() && __builtin_cpu_supports("avx512bw"); }
 #elif defined(__aarch64__)
 #include "neon.h"
-static const wt_kernel *const wt_kernels[] = {&wt_neon, &wt_scalar, NULL};
-#else
-static const wt_kernel *const wt_kernels[] = {&wt_scalar, NULL};
 #endif
+
+/* Loading keys is bound by its scattered loads, which wider vectors do not help. */
+static const wt_kernel wt_kernels[] = {
+#if defined(__x86_64__)
+    WT_KERNEL(avx512, wt_has_avx512, avx2),
+    WT_KERNEL(avx2, wt_has_avx2, avx2),
+#elif defined(__aarch64__)
+    WT_KERNEL(neon, wt_always, scalar),
+#endif
+    WT_KERNEL(scalar, wt_always, scalar),
+    {NULL},
+};

@@ -62,6 +62,3 @@ static size_t neon_positions(const uint64_t *masks, size_t blocks, uint32_t base
     }
     return next - out;
 }
-
-static const wt_kernel wt_neon = {"neon", wt_always, neon_mark_bytes, neon_mark_lengths,
-                                  neon_positions};

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "kernel.h"
 
 static void scalar_mark_bytes(const uint8_t *text, size_t blocks, const wt_byte_set *set,
@@ -32,5 +34,29 @@ static size_t scalar_positions(const uint64_t *masks, size_t blocks, uint32_t ba
     return n;
 }
 
-static const wt_kernel wt_scalar = {"scalar", wt_always, scalar_mark_bytes, scalar_mark_lengths,
-                                    scalar_positions};
+static inline void scalar_load(const uint8_t *text, const uint32_t *spans, const uint32_t *picks,
+                               size_t n, const wt_hasher *shared, uint64_t *keys, uint64_t *offsets,
+                               int words, int stride) {
+    wt_hasher hasher = *shared;
+    for (size_t i = 0; i < n; i++, keys += stride) {
+        const uint32_t *span = spans + 2 * (size_t)picks[i];
+        const uint8_t *key = text + span[0], *masks = WT_KEY_MASK(span[1] - span[0]);
+        for (int w = 0; w < words; w++) {
+            uint64_t word, mask;
+            memcpy(&word, key + 8 * w, 8);
+            memcpy(&mask, masks + 8 * w, 8);
+            keys[w] = (word ^ hasher.padding) & mask;
+        }
+        offsets[i] = wt_hash(&hasher, keys, words) >> hasher.shift & hasher.mask;
+    }
+}
+
+static void scalar_load_short(const uint8_t *text, const uint32_t *spans, const uint32_t *picks,
+                              size_t n, const wt_hasher *hasher, uint64_t *keys, uint64_t *offsets) {
+    scalar_load(text, spans, picks, n, hasher, keys, offsets, 1, 1);
+}
+
+static void scalar_load_medium(const uint8_t *text, const uint32_t *spans, const uint32_t *picks,
+                               size_t n, const wt_hasher *hasher, uint64_t *keys, uint64_t *offsets) {
+    scalar_load(text, spans, picks, n, hasher, keys, offsets, 3, 4);
+}

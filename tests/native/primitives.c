@@ -13,6 +13,9 @@
 #include "scalar.h"
 #include HEADER
 
+#define JOIN(kernel, primitive) kernel##_##primitive
+#define OF(kernel, primitive) JOIN(kernel, primitive)
+
 #define ROOM 65536
 #define CHECK(condition) \
     if (!(condition)) return printf("trial %d: %s\n", trial, #condition), 1
@@ -40,22 +43,22 @@ int main(void) {
         for (int i = 0; i < 256; i++) set.member[i] = !!(set.low[i & 15] & set.high[i >> 4]);
         uint8_t *text = input - 64 * blocks;
         for (size_t i = 0; i < 64 * blocks; i++) text[i] = rand();
-        wt_scalar.mark_bytes(text, blocks, &set, wanted[0]);
-        KERNEL.mark_bytes(text, blocks, &set, found[0]);
+        scalar_mark_bytes(text, blocks, &set, wanted[0]);
+        OF(KERNEL, mark_bytes)(text, blocks, &set, found[0]);
         CHECK(!memcmp(wanted[0], found[0], 8 * blocks));
 
         uint32_t *spans = (uint32_t *)input - 128 * blocks;
         for (size_t i = 0; i < 128 * blocks; i += 2)
             spans[i] = rand() / 2, spans[i + 1] = spans[i] + lengths[rand() % 13];
-        wt_scalar.mark_lengths(spans, blocks, wanted[0], wanted[1]);
-        KERNEL.mark_lengths(spans, blocks, found[0], found[1]);
+        scalar_mark_lengths(spans, blocks, wanted[0], wanted[1]);
+        OF(KERNEL, mark_lengths)(spans, blocks, found[0], found[1]);
         CHECK(!memcmp(wanted[0], found[0], 8 * blocks) && !memcmp(wanted[1], found[1], 8 * blocks));
 
         wanted[0][rand() % 8] = trial % 2 ? 0 : ~0ull;
-        size_t n = wt_scalar.positions(wanted[0], blocks, trial, positions);
+        size_t n = scalar_positions(wanted[0], blocks, trial, positions);
         uint32_t *out = (uint32_t *)output - n - 16;
-        CHECK(KERNEL.positions(wanted[0], blocks, trial, out) == n && !memcmp(positions, out, 4 * n));
+        CHECK(OF(KERNEL, positions)(wanted[0], blocks, trial, out) == n && !memcmp(positions, out, 4 * n));
     }
-    printf("%s: %d trials agree\n", KERNEL.name, trial);
+    printf("%d trials agree\n", trial);
     return 0;
 }

@@ -67,8 +67,8 @@ def test_primitives_equal_the_scalar_ones(kernel, compiler, runner, needs):
     if kernel != "neon" and "avx2" not in kernels():
         pytest.skip("this is not an x86 CPU with AVX2")
     source = Path(__file__).with_name("primitives.c")
-    flags = ["-O2", "-w", f"-I{ROOT}/ext/simd", f'-DHEADER="{kernel}.h"', f"-DKERNEL=wt_{kernel}"]
+    flags = ["-O2", "-w", f"-I{ROOT}/ext/simd", f'-DHEADER="{kernel}.h"', f"-DKERNEL={kernel}"]
     clean = {"PATH": "/usr/local/bin:/usr/bin:/bin"}
     subprocess.run([*compiler, *flags, source, "-o", "check"], check=True, env=clean)
     done = subprocess.run([*runner, "./check"], capture_output=True, text=True, env=clean)
-    assert (done.returncode, done.stdout) == (0, f"{kernel}: 20000 trials agree\n")
+    assert (done.returncode, done.stdout) == (0, "20000 trials agree\n")

@@ -5,7 +5,6 @@ from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from wordtally._native.bits cimport add_overflows
 from wordtally._native.memory cimport Buffer, append
 
 
@@ -159,12 +158,12 @@ cdef class Numbers(Column):
         return memoryview(self).tolist()
 
     def sum(self):
-        cdef int64_t total = 0
-        cdef bint overflow = False
+        cdef uint64_t total = 0, bits = 0
         cdef Py_ssize_t i
         for i in range(self.rows):
-            overflow |= add_overflows(total, self.values[i], &total)
-        return sum(self.tolist()) if overflow else total
+            total += self.values[i]
+            bits |= self.values[i]
+        return total if bits >> 32 == 0 and self.rows >> 32 == 0 else sum(self.tolist())
 
     def plus(self, Numbers other not None):
         cdef Numbers sums = Numbers(min(self.rows, other.rows))

@@ -1,9 +1,9 @@
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t
 
-from wordtally._native.memory cimport Arena, Pages
+from wordtally._native.memory cimport Arena, Buffer, Pages
 from wordtally._native.sort cimport Sorter
-from wordtally._native.tokenizer cimport Kernel, Span
+from wordtally._native.tokenizer cimport Hasher, Kernel, Span
 
 cdef enum Action:
     COUNT  # add 1 to each key
@@ -14,8 +14,8 @@ cdef enum Action:
 # An open-addressing table for the keys of one length class.
 cdef struct Shelf:
     Pages pages
-    size_t mask, used
-    int shift
+    Hasher hasher
+    size_t slots, used
 
 ctypedef int (*Inspector)(void* context, const uint8_t* key, size_t size) except -1 nogil
 
@@ -25,12 +25,11 @@ cdef class Combiner:
     cdef const Kernel* kernel
     cdef Shelf shelves[3]
     cdef Arena arena
-    cdef uint64_t seeds[4]
-    cdef uint64_t padding
+    cdef Buffer records  # the addresses of the keys in the arena
     cdef size_t room, per_key
     cdef readonly size_t size
     cdef bint crowded
-    # Sees each new key that is long, or holds a NUL or a byte beyond ASCII, and may refuse it.
+    # Sees each new key that is over 1 KB, or holds a NUL or a byte beyond ASCII, and may refuse it.
     cdef Inspector inspector
     cdef void* context
 
@@ -38,9 +37,13 @@ cdef class Combiner:
     cdef int apply(
         self, Action action, const uint8_t* text, const Span* spans, size_t n, int64_t* values
     ) except -1 nogil
+    # Keep each key with a count of 1, and leave it to the sort to find any repeats.
+    cdef int collect(self, const uint8_t* text, const Span* spans, size_t n) except -1 nogil
     cdef bint contains(self, const uint8_t* key, size_t size) noexcept nogil
     cdef size_t footprint(self) noexcept nogil
     cdef bint is_full(self) noexcept nogil
     # The keys and values, unsorted, and first the `plain` ASCII ones. Call clear() before reuse.
     cdef Sorter drain(self, size_t* plain)
-    cdef int clear(self) except -1 nogil
+    # The hashes in a fixed, small share of all possible ones. Call it before drain().
+    cdef set sample(self)
+    cdef int clear(self, bint keep_memory) except -1 nogil

@@ -8,15 +8,16 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from wordtally._native.bits cimport common_prefix, copy, is_ascii, leading_zeros, load, prefetch
-from wordtally._native.bits cimport rarely, sort_prefix, uint128, unusual_bytes
-from wordtally._native.memory cimport Arena, Pages, map_pages, unmap_pages
+from wordtally._native.bits cimport sort_prefix, uint128, unusual_bytes
+from wordtally._native.memory cimport Arena, Buffer, Pages, allocate, extend, map_pages, unmap_pages
 from wordtally._native.sort cimport SORT_BYTES, Item, Sorter, make_ref
-from wordtally._native.tokenizer cimport MAX_SPANS, Span, find_kernel
+from wordtally._native.tokenizer cimport MAX_SPANS, Hasher, Span, find_kernel, hash_words
 
 import os
 
 cdef enum:
-    BATCH = 256  # keys hashed and prefetched before any of them is probed
+    BATCH = 512  # keys that are hashed before any of them is probed
+    AHEAD = 128  # probes between a prefetch and its use
     FEWEST_SLOTS = 1024
     SPARSE_BYTES = 4 << 20  # smaller tables are kept nearly empty, so that first probes hit
 
@@ -41,10 +42,25 @@ ctypedef fused Slot:
     Medium
     Long
 
-# KEY_MASKS[size] keeps the first `size` bytes of three words.
-cdef uint64_t KEY_MASKS[25][4]
-for size in range(25):
-    memset(KEY_MASKS[size], 0xFF, size)
+ctypedef fused Inline:
+    Short
+    Medium
+
+# Items are placed from both ends of their array: plain ASCII keys first, and the others last.
+cdef struct Ends:
+    Item* plain
+    Item* other
+
+# Keys of one length class, on their way into its shelf.
+cdef struct Batch:
+    const uint8_t* text
+    const Span* spans
+    const uint32_t* picks
+    int64_t* values
+    size_t size
+    uint64_t keys[4 * BATCH]
+    uint64_t offsets[BATCH + AHEAD]  # of their home slots
+    uint32_t misses[BATCH]
 
 
 cdef inline uint64_t mix(uint64_t a, uint64_t b) noexcept nogil:
@@ -52,39 +68,39 @@ cdef inline uint64_t mix(uint64_t a, uint64_t b) noexcept nogil:
     return <uint64_t>product ^ <uint64_t>(product >> 64)
 
 
-cdef inline uint64_t hash_of(const Slot* slot, const uint64_t* seeds) noexcept nogil:
-    if Slot is Short:
-        return mix(slot.key[0] ^ seeds[0], seeds[1]) * seeds[3]
-    elif Slot is Medium:
-        return mix(mix(slot.key[0] ^ seeds[0], slot.key[1] ^ seeds[1]), slot.key[2] ^ seeds[2])
-    else:
+cdef inline uint64_t hash_long(const uint8_t* key, size_t size, const Hasher* seeds) noexcept nogil:
+    cdef uint64_t state = seeds.even[0] + size
+    if size:  # the only long key under 25 bytes is the empty one
+        state = mix(load(key + size - 16) ^ seeds.even[1], load(key + size - 8) ^ state)
+        while size > 16:
+            state = mix(load(key) ^ seeds.even[2], load(key + 8) ^ state)
+            key, size = key + 16, size - 16
+    return mix(state, seeds.even[3]) | 1
+
+
+cdef inline uint64_t hash_of(const Slot* slot, const Hasher* hasher) noexcept nogil:
+    if Slot is Long:
         return slot.key[0]
-
-
-cdef inline void set_key(
-    Slot* slot, const uint8_t* key, size_t size, uint64_t padding, const uint64_t* seeds
-) noexcept nogil:
-    cdef uint64_t state = seeds[0] + size
-    if Slot is Short:
-        slot.key[0] = (load(key) ^ padding) & KEY_MASKS[size][0]
-    elif Slot is Medium:
-        slot.key[0] = load(key) ^ padding
-        slot.key[1] = (load(key + 8) ^ padding) & KEY_MASKS[size][1]
-        slot.key[2] = (load(key + 16) ^ padding) & KEY_MASKS[size][2]
     else:
-        if size:  # the only long key under 25 bytes is the empty one
-            state = mix(load(key + size - 16) ^ seeds[2], load(key + size - 8) ^ state)
-            while size > 16:
-                state = mix(load(key) ^ seeds[1], load(key + 8) ^ state)
-                key, size = key + 16, size - 16
-        slot.key[0] = mix(state, seeds[3]) | 1
+        return hash_words(hasher, slot.key, sizeof(slot.key) // 8)
 
 
-cdef inline bint same_words(const Slot* a, const Slot* b) noexcept nogil:
+cdef inline Slot* slot_at(Slot* slots, uint64_t offset) noexcept nogil:
+    return <Slot*>(<uint8_t*>slots + offset)
+
+
+cdef inline const uint64_t* key_in(const Batch* batch, size_t i, const Slot* kind) noexcept nogil:
     if Slot is Medium:
-        return not (a.key[0] ^ b.key[0]) | (a.key[1] ^ b.key[1]) | (a.key[2] ^ b.key[2])
+        return batch.keys + 4 * i
     else:
-        return a.key[0] == b.key[0]
+        return batch.keys + i
+
+
+cdef inline bint same_words(const Slot* slot, const uint64_t* key) noexcept nogil:
+    if Slot is Medium:
+        return not (slot.key[0] ^ key[0]) | (slot.key[1] ^ key[1]) | (slot.key[2] ^ key[2])
+    else:
+        return slot.key[0] == key[0]
 
 
 cdef inline int64_t* value_in(Slot* slot) noexcept nogil:
@@ -94,43 +110,12 @@ cdef inline int64_t* value_in(Slot* slot) noexcept nogil:
         return &slot.value
 
 
-cdef inline Slot* seek(
-    const Shelf* shelf, const Slot* wanted, uint64_t code, const uint8_t* key, size_t size
-) noexcept nogil:
-    """The slot that holds the key, or the empty one where it belongs."""
-    cdef size_t at = code >> shelf.shift
-    cdef Slot* slot
-    while True:
-        slot = <Slot*>shelf.pages.data + at
-        if slot.key[0] == 0:
-            return slot
-        if same_words(slot, wanted):
-            if Slot is not Long:
-                return slot
-            elif slot.record.size == size:
-                if common_prefix(<const uint8_t*>(slot.record + 1), key, size) == size:
-                    return slot
-        at = (at + 1) & shelf.mask
-
-
-cdef int resize(Combiner table, Shelf* shelf, size_t slots, Slot* kind) except -1 nogil:
-    cdef Pages old = shelf.pages
-    map_pages(&shelf.pages, slots * sizeof(Slot))
-    shelf.mask, shelf.shift = slots - 1, leading_zeros(slots - 1)
-    cdef Slot* source = <Slot*>old.data
-    cdef Slot* target = <Slot*>shelf.pages.data
-    cdef uint32_t filled[BATCH]
-    cdef size_t start, i, n, at
-    for start in range(old.size // sizeof(Slot) // BATCH):
-        n = find_filled(source, filled)
-        for i in range(n):
-            at = hash_of(source + filled[i], table.seeds) >> shelf.shift
-            while target[at].key[0]:
-                at = (at + 1) & shelf.mask
-            target[at] = source[filled[i]]
-        source += BATCH
-    unmap_pages(&old)
-    return 0
+cdef inline bint is_plain(const uint64_t* key, size_t words, uint64_t padding) noexcept nogil:
+    cdef uint64_t found = 0
+    cdef size_t i
+    for i in range(words):
+        found |= unusual_bytes(key[i] ^ padding)
+    return not found
 
 
 cdef inline size_t find_filled(const Slot* slots, uint32_t* filled) noexcept nogil:
@@ -141,189 +126,252 @@ cdef inline size_t find_filled(const Slot* slots, uint32_t* filled) noexcept nog
     return n
 
 
+cdef int resize(Shelf* shelf, size_t slots, Slot* kind) except -1 nogil:
+    cdef Pages old = shelf.pages
+    map_pages(&shelf.pages, slots * sizeof(Slot))
+    shelf.slots = slots
+    shelf.hasher.mask = shelf.pages.size - sizeof(Slot)
+    shelf.hasher.shift = leading_zeros(shelf.hasher.mask)
+    cdef Hasher hasher = shelf.hasher
+    cdef Slot* source = <Slot*>old.data
+    cdef Slot* target = <Slot*>shelf.pages.data
+    cdef uint32_t filled[BATCH]
+    cdef size_t _, i, at
+    for _ in range(old.size // sizeof(Slot) // BATCH):
+        for i in range(find_filled(source, filled)):
+            at = hash_of(source + filled[i], &hasher) >> hasher.shift & hasher.mask
+            while slot_at(target, at).key[0]:
+                at = (at + sizeof(Slot)) & hasher.mask
+            slot_at(target, at)[0] = source[filled[i]]
+        source += BATCH
+    unmap_pages(&old)
+    return 0
+
+
 cdef inline int make_room(Combiner table, Shelf* shelf, Slot* kind) except -1 nogil:
     """Grow before a batch if the budget allows, and in any case leave room for the batch."""
-    cdef size_t slots = shelf.mask + 1, size = shelf.pages.size
+    cdef size_t slots = shelf.slots, size = shelf.pages.size
     if shelf.used <= (slots // 8 if size < SPARSE_BYTES else slots // 2):
         return 0
     # While it grows, the old table takes the place that is kept for the sort.
     cdef size_t needed = table.footprint() + size - min(size, table.size * SORT_BYTES)
-    if needed + 3 * size <= table.room // 4:
-        resize(table, shelf, 4 * slots, kind)
+    if size < SPARSE_BYTES and needed + 3 * size <= table.room // 4:
+        resize(shelf, 4 * slots, kind)
     elif needed + size <= table.room or shelf.used + BATCH > slots - slots // 8:
-        resize(table, shelf, 2 * slots, kind)
-    elif shelf.used > slots // 2 + slots // 5:
+        resize(shelf, 2 * slots, kind)
+    elif shelf.used > slots // 2 + slots // 8:
         table.crowded = True
     return 0
 
 
-cdef inline int insert(
-    Combiner table, Shelf* shelf, Slot* slot, const Slot* wanted, const uint8_t* key, size_t size
-) except -1 nogil:
-    if table.inspector != NULL and (Slot is Long or rarely(not is_plain(wanted, table.padding))):
-        table.inspector(table.context, key, size)
-    slot[0] = wanted[0]
+cdef inline void load_keys(Combiner table, const Shelf* shelf, Batch* batch, Slot* kind) noexcept nogil:
+    cdef size_t i
+    cdef Span span
     if Slot is Long:
-        slot.record = <Record*>table.arena.allocate(sizeof(Record) + ((size + 7) & ~<size_t>7))
-        slot.record.size = size
-        copy(<uint8_t*>(slot.record + 1), key, size)
-    value_in(slot)[0] = 0
+        for i in range(batch.size):
+            span = batch.spans[batch.picks[i]]
+            batch.keys[i] = hash_long(batch.text + span.start, span.end - span.start, &shelf.hasher)
+            batch.offsets[i] = batch.keys[i] >> shelf.hasher.shift & shelf.hasher.mask
+            prefetch(shelf.pages.data + batch.offsets[i])
+    else:
+        (table.kernel.load_short if Slot is Short else table.kernel.load_medium)(
+            batch.text, <const uint32_t*>batch.spans, batch.picks, batch.size, &shelf.hasher,
+            batch.keys, batch.offsets,
+        )
+
+
+cdef size_t probe_homes(Slot* slots, Batch* batch, Action action) noexcept nogil:
+    """Most keys are in their home slot. Those are settled with no branch; the rest are listed."""
+    cdef size_t i, missed = 0, n = batch.size
+    cdef int64_t hit, flip = -<int64_t>(action == NUMBER)
+    cdef const uint32_t* picks = batch.picks
+    cdef int64_t* values = batch.values
+    cdef Slot* home
+    if Slot is Long:
+        for i in range(n):
+            home = slot_at(slots, batch.offsets[i])
+            # Prefetching a null pointer would walk the page tables in vain.
+            prefetch(<void*>home.record if home.key[0] == batch.keys[i] else <void*>home)
+            prefetch(<void*>(home.record + 3) if home.key[0] == batch.keys[i] else <void*>home)
+            batch.misses[i] = i
+        return n
+    else:
+        memset(batch.offsets + n, 0, AHEAD * sizeof(uint64_t))
+        for i in range(min(n, <size_t>AHEAD)):
+            prefetch(slot_at(slots, batch.offsets[i]))
+        for i in range(n):
+            prefetch(slot_at(slots, batch.offsets[i + AHEAD]))
+            home = slot_at(slots, batch.offsets[i])
+            hit = same_words(home, key_in(batch, i, slots))
+            if action == COUNT:
+                home.value += hit
+            elif action == ADD:
+                home.value += values[picks[i]] & -hit
+            else:
+                values[picks[i]] = home.value ^ flip
+            batch.misses[missed] = i
+            missed += 1 - hit
+        return missed
+
+
+cdef inline Slot* seek(Slot* slots, uint64_t mask, const Batch* batch, size_t i) noexcept nogil:
+    """The slot that holds a key, or the empty one where it belongs."""
+    cdef uint64_t at = batch.offsets[i]
+    cdef const Span* span = batch.spans + batch.picks[i]
+    cdef Slot* slot
+    while True:
+        slot = slot_at(slots, at)
+        if same_words(slot, key_in(batch, i, slots)):
+            if Slot is not Long:
+                return slot
+            elif slot.record.size == span.end - span.start == common_prefix(
+                <const uint8_t*>(slot.record + 1), batch.text + span.start,
+                min(slot.record.size, span.end - span.start),
+            ):
+                return slot
+        elif slot.key[0] == 0:
+            return slot
+        at = (at + sizeof(Slot)) & mask
+
+
+cdef inline Record* add_record(Combiner table, const uint8_t* key, size_t size) except NULL nogil:
+    if table.inspector != NULL and (size > 1024 or not is_ascii(key, size)):
+        table.inspector(table.context, key, size)
+    cdef Record* record = <Record*>allocate(table.arena, sizeof(Record) + ((size + 7) & ~<size_t>7))
+    record.size, record.value = size, 0
+    copy(<uint8_t*>(record + 1), key, size)
+    (<Record**>extend(table.records, sizeof(Record*)))[0] = record
+    return record
+
+
+cdef inline int insert(
+    Combiner table, Shelf* shelf, Slot* slot, const Batch* batch, size_t i
+) except -1 nogil:
+    cdef const Span* span = batch.spans + batch.picks[i]
+    cdef const uint64_t* key = key_in(batch, i, slot)
+    cdef size_t word
+    if Slot is Long:
+        slot.record = add_record(table, batch.text + span.start, span.end - span.start)
+    elif table.inspector != NULL and not is_plain(key, sizeof(slot.key) // 8, shelf.hasher.padding):
+        table.inspector(table.context, batch.text + span.start, span.end - span.start)
+    for word in range(sizeof(slot.key) // 8):
+        slot.key[word] = key[word]
     shelf.used += 1
     table.size += 1
     return 0
 
 
-cdef inline bint is_plain(const Slot* slot, uint64_t padding) noexcept nogil:
-    if Slot is Long:
-        return is_ascii(<const uint8_t*>(slot.record + 1), slot.record.size)
-    elif Slot is Short:
-        return not unusual_bytes(slot.key[0] ^ padding)
-    else:
-        return not (
-            unusual_bytes(slot.key[0] ^ padding)
-            | unusual_bytes(slot.key[1] ^ padding)
-            | unusual_bytes(slot.key[2] ^ padding)
-        )
-
-
-cdef int apply_batch(
-    Combiner table, Shelf* shelf, Slot* wanted, Action action,
-    const uint8_t* text, const Span* spans, const uint32_t* picks, size_t n, int64_t* values,
+cdef int settle_misses(
+    Combiner table, Shelf* shelf, Slot* slots, Batch* batch, size_t missed, Action action
 ) except -1 nogil:
     """Numbers are stored inverted, so that a greater value always means a likelier key."""
-    make_room(table, shelf, wanted)
-    cdef Slot* slots = <Slot*>shelf.pages.data
-    cdef Slot* homes[BATCH]
+    cdef size_t i, k
     cdef Slot* slot
-    cdef uint32_t misses[BATCH]
-    cdef uint64_t padding = table.padding
-    cdef uint64_t[4] seeds = table.seeds
-    cdef size_t i, k, missed = 0
-    cdef int shift = shelf.shift
-    cdef int64_t hit
-    cdef Span span
-    for i in range(n):
-        span = spans[picks[i]]
-        set_key(wanted + i, text + span.start, span.end - span.start, padding, seeds)
-        homes[i] = slots + (hash_of(wanted + i, seeds) >> shift)
-        prefetch(homes[i])
-
-    # Most keys are in their home slot. Those are settled with no branch; the rest are listed.
-    if Slot is Long:
-        for i in range(n):
-            prefetch(homes[i].record)
-            misses[i] = i
-        missed = n
-    elif action == COUNT:
-        for i in range(n):
-            hit = same_words(homes[i], wanted + i)
-            homes[i].value += hit
-            misses[missed] = i
-            missed += 1 - hit
-    else:
-        for i in range(n):
-            hit = same_words(homes[i], wanted + i)
-            if action == ADD:
-                homes[i].value += values[picks[i]] & -hit
-            else:
-                values[picks[i]] = homes[i].value ^ -<int64_t>(action == NUMBER)
-            misses[missed] = i
-            missed += 1 - hit
-
+    cdef Slot* home
+    for k in range(missed if Slot is not Long else 0):
+        prefetch(slot_at(slots, batch.offsets[batch.misses[k]]) + 2)
     for k in range(missed):
-        i = misses[k]
-        span = spans[picks[i]]
-        slot = seek(
-            shelf, wanted + i, <uint64_t>(homes[i] - slots) << shift,
-            text + span.start, span.end - span.start,
-        )
+        i = batch.misses[k]
+        slot = seek(slots, shelf.hasher.mask, batch, i)
         if slot.key[0] == 0:
             if action == FIND:
-                values[picks[i]] = 0
+                batch.values[batch.picks[i]] = 0
                 continue
-            insert(table, shelf, slot, wanted + i, text + span.start, span.end - span.start)
+            insert(table, shelf, slot, batch, i)
             if action == NUMBER:
                 value_in(slot)[0] = -<int64_t>table.size
         if action == COUNT:
             value_in(slot)[0] += 1
         elif action == ADD:
-            value_in(slot)[0] += values[picks[i]]
+            value_in(slot)[0] += batch.values[batch.picks[i]]
         else:
-            values[picks[i]] = value_in(slot)[0] ^ -<int64_t>(action == NUMBER)
+            batch.values[batch.picks[i]] = value_in(slot)[0] ^ -<int64_t>(action == NUMBER)
         if Slot is not Long:
-            if slot.value > homes[i].value:
-                slot[0], homes[i][0] = homes[i][0], slot[0]
+            home = slot_at(slots, batch.offsets[i])
+            if slot.value > home.value:
+                slot[0], home[0] = home[0], slot[0]
     return 0
 
 
 cdef inline int apply_class(
-    Combiner table, Shelf* shelf, Slot* wanted, Action action,
-    const uint8_t* text, const Span* spans, const uint64_t* masks, size_t blocks, int64_t* values,
+    Combiner table, Shelf* shelf, Slot* kind, Action action, Batch* batch,
+    const uint64_t* masks, size_t blocks,
 ) except -1 nogil:
     cdef uint32_t picks[MAX_SPANS + 64]
-    cdef size_t start = 0, n = table.kernel.positions(masks, blocks, 0, picks)
+    cdef size_t i, missed, start = 0, n = table.kernel.positions(masks, blocks, 0, picks)
+    for i in range(3 if n else 0):
+        picks[n + i] = picks[0]
     while start < n:
-        apply_batch(
-            table, shelf, wanted, action, text, spans, picks + start,
-            min(n - start, <size_t>BATCH), values,
-        )
+        batch.picks, batch.size = picks + start, min(n - start, <size_t>BATCH)
+        make_room(table, shelf, kind)
+        load_keys(table, shelf, batch, kind)
+        missed = probe_homes(<Slot*>shelf.pages.data, batch, action)
+        settle_misses(table, shelf, <Slot*>shelf.pages.data, batch, missed, action)
         start += BATCH
     return 0
 
 
-cdef inline bint holds(
-    Combiner table, const Shelf* shelf, Slot* wanted, const uint8_t* key, size_t size
-) noexcept nogil:
-    set_key(wanted, key, size, table.padding, table.seeds)
-    return seek(shelf, wanted, hash_of(wanted, table.seeds), key, size).key[0] != 0
+cdef inline bint holds(Combiner table, const Shelf* shelf, Batch* batch, Slot* kind) noexcept nogil:
+    load_keys(table, shelf, batch, kind)
+    return seek(<Slot*>shelf.pages.data, shelf.hasher.mask, batch, 0).key[0] != 0
 
 
-cdef void gather(Combiner table, Shelf* shelf, Slot* slots, Item** ends) noexcept nogil:
-    """Decode the keys in place. Plain ones go to ends[1], upwards; others to ends[0], downwards."""
+cdef inline void place(Ends* ends, const uint8_t* key, size_t size, bint plain) noexcept nogil:
+    cdef Item* item = ends.plain if plain else ends.other - 1
+    item.prefix, item.ref = sort_prefix(key, size), make_ref(key, size)
+    ends.plain += plain
+    ends.other -= not plain
+
+
+cdef Ends gather_slots(const Shelf* shelf, Inline* slots, Ends ends) noexcept nogil:
+    """Decodes the keys in place."""
     cdef uint32_t filled[BATCH]
-    cdef size_t start, i, n, size, last
-    cdef const uint8_t* key
-    cdef Slot* slot
-    cdef Item* item
-    cdef Item* plain_end = ends[1]
-    cdef Item* other_end = ends[0]
+    cdef uint64_t padding = shelf.hasher.padding
+    cdef size_t _, i, size, last, words = sizeof(slots.key) // 8
+    cdef uint64_t* key
     cdef bint plain
-    for start in range((shelf.mask + 1) // BATCH):
-        n = find_filled(slots, filled)
-        if Slot is Long:
-            for i in range(n):
-                prefetch(slots[filled[i]].record)
-                prefetch(slots[filled[i]].record + 4)
-        for i in range(n):
-            slot = slots + filled[i]
-            plain = is_plain(slot, table.padding)
-            if Slot is Long:
-                key, size = <const uint8_t*>(slot.record + 1), slot.record.size
-            else:
-                last = 0
-                if Slot is Medium:
-                    last = 1 + (slot.key[2] != 0)
-                size = 8 * last + 8 - (leading_zeros(slot.key[last]) >> 3)
-                for last in range(sizeof(slot.key) // 8):
-                    slot.key[last] ^= table.padding
-                key = <const uint8_t*>slot.key
-            item = plain_end if plain else other_end - 1
-            item.prefix, item.ref = sort_prefix(key, size), make_ref(key, size)
-            plain_end += plain
-            other_end -= not plain
+    for _ in range(shelf.slots // BATCH if shelf.used else 0):
+        for i in range(find_filled(slots, filled)):
+            key = slots[filled[i]].key
+            plain = is_plain(key, words, padding)
+            last = 0 if words == 1 else 1 + (key[words - 1] != 0)
+            size = 8 * last + 8 - (leading_zeros(key[last]) >> 3)
+            for last in range(words):
+                key[last] ^= padding
+            place(&ends, <const uint8_t*>key, size, plain)
         slots += BATCH
-    ends[0], ends[1] = other_end, plain_end
+    return ends
 
 
-cdef int empty(Combiner table, Shelf* shelf, Slot* kind) except -1 nogil:
+cdef Ends gather_records(Buffer records, Ends ends) noexcept nogil:
+    cdef const Record* record
+    cdef const uint8_t* key
+    cdef size_t i
+    for i in range(records.size // sizeof(Record*)):
+        record = (<Record**>records.data)[i]
+        key = <const uint8_t*>(record + 1)
+        place(&ends, key, record.size, is_ascii(key, record.size))
+    return ends
+
+
+cdef list first_hashes(Shelf* shelf, Slot* slots):
+    cdef size_t i
+    return [hash_of(slots + i, &shelf.hasher) for i in range(shelf.slots >> 11) if slots[i].key[0]]
+
+
+cdef int empty(Shelf* shelf, size_t keepable, Slot* kind) except -1 nogil:
     """Keep a shelf that was well used, since fresh pages are dear; give back the others."""
-    if shelf.used > shelf.mask // 4 and shelf.pages.size <= table.room:
+    if shelf.used > shelf.slots // 4 and shelf.pages.size <= keepable:
         memset(shelf.pages.data, 0, shelf.pages.size)
     else:
         unmap_pages(&shelf.pages)
-        resize(table, shelf, FEWEST_SLOTS, kind)
+        resize(shelf, FEWEST_SLOTS, kind)
     shelf.used = 0
     return 0
+
+
+cdef uint64_t random_odd(int size) except 0:
+    return int.from_bytes(os.urandom(size), "little") | 1 | <uint64_t>1 << 8 * size - 1
 
 
 @cython.final
@@ -331,13 +379,17 @@ cdef class Combiner:
     """`room` bounds the table, its sort, and `per_key` bytes that the caller keeps for each key."""
 
     def __cinit__(self, str kernel not None, uint8_t padding, size_t room, size_t per_key=0):
-        cdef size_t i
+        cdef size_t shelf, i
         self.kernel = find_kernel(kernel)
-        self.padding = padding * <uint64_t>0x0101010101010101
         self.room, self.per_key, self.arena = room, per_key + SORT_BYTES, Arena()
-        for i in range(4):
-            self.seeds[i] = int.from_bytes(os.urandom(8), "little") | 1
-        self.clear()
+        self.records = Buffer()
+        for shelf in range(3):
+            self.shelves[shelf].hasher.padding = padding * <uint64_t>0x0101010101010101
+            self.shelves[shelf].hasher.last = random_odd(4)
+            for i in range(4):
+                self.shelves[shelf].hasher.even[i] = random_odd(8 if shelf == 2 else 4)
+                self.shelves[shelf].hasher.odd[i] = random_odd(4)
+        self.clear(False)
 
     def __dealloc__(self):
         cdef size_t i
@@ -348,10 +400,9 @@ cdef class Combiner:
         self, Action action, const uint8_t* text, const Span* spans, size_t n, int64_t* values
     ) except -1 nogil:
         cdef uint64_t masks[3][(MAX_SPANS >> 6) + 1]
-        cdef Short shorts[BATCH]
-        cdef Medium mediums[BATCH]
-        cdef Long longs[BATCH]
         cdef size_t i, blocks = (n + 63) // 64
+        cdef Batch batch
+        batch.text, batch.spans, batch.values = text, spans, values
         self.kernel.mark_lengths(<const uint32_t*>spans, blocks, masks[0], masks[1])
         for i in range(blocks):
             masks[2][i] = ~masks[1][i]
@@ -359,25 +410,33 @@ cdef class Combiner:
         if n % 64:
             for i in range(3):
                 masks[i][blocks - 1] &= (<uint64_t>1 << n % 64) - 1
-        cdef Shelf* shelves = self.shelves
-        apply_class(self, shelves, &shorts[0], action, text, spans, masks[0], blocks, values)
-        apply_class(self, shelves + 1, &mediums[0], action, text, spans, masks[1], blocks, values)
-        apply_class(self, shelves + 2, &longs[0], action, text, spans, masks[2], blocks, values)
+        apply_class(self, &self.shelves[0], <Short*>NULL, action, &batch, masks[0], blocks)
+        apply_class(self, &self.shelves[1], <Medium*>NULL, action, &batch, masks[1], blocks)
+        apply_class(self, &self.shelves[2], <Long*>NULL, action, &batch, masks[2], blocks)
+        return 0
+
+    cdef int collect(self, const uint8_t* text, const Span* spans, size_t n) except -1 nogil:
+        cdef size_t i
+        for i in range(n):
+            add_record(self, text + spans[i].start, spans[i].end - spans[i].start).value = 1
+        self.size += n
         return 0
 
     cdef bint contains(self, const uint8_t* key, size_t size) noexcept nogil:
-        cdef Short small
-        cdef Medium medium
-        cdef Long large
+        cdef Span span
+        cdef uint32_t picks[4]
+        cdef Batch batch
+        memset(picks, 0, sizeof(picks))
+        span.start, span.end = 0, size
+        batch.text, batch.spans, batch.picks, batch.size = key, &span, picks, 1
         if size - 1 < 8:
-            return holds(self, &self.shelves[0], &small, key, size)
+            return holds(self, &self.shelves[0], &batch, <Short*>NULL)
         if size - 1 < 24:
-            return holds(self, &self.shelves[1], &medium, key, size)
-        return holds(self, &self.shelves[2], &large, key, size)
+            return holds(self, &self.shelves[1], &batch, <Medium*>NULL)
+        return holds(self, &self.shelves[2], &batch, <Long*>NULL)
 
     cdef size_t footprint(self) noexcept nogil:
-        cdef size_t total = self.arena.size + self.size * self.per_key
-        cdef size_t i
+        cdef size_t i, total = self.arena.size + self.records.size + self.size * self.per_key
         for i in range(3):
             total += self.shelves[i].pages.size
         return total
@@ -385,21 +444,28 @@ cdef class Combiner:
     cdef bint is_full(self) noexcept nogil:
         return self.size and (self.crowded or self.footprint() > self.room)
 
+    cdef set sample(self):
+        return {
+            *first_hashes(&self.shelves[0], <Short*>self.shelves[0].pages.data),
+            *first_hashes(&self.shelves[1], <Medium*>self.shelves[1].pages.data),
+            *first_hashes(&self.shelves[2], <Long*>self.shelves[2].pages.data),
+        }
+
     cdef Sorter drain(self, size_t* plain):
         cdef Sorter sorter = Sorter(self.size, self)
-        cdef Item* ends[2]
-        ends[0], ends[1] = sorter.items + self.size, sorter.items
+        cdef Ends ends = Ends(sorter.items, sorter.items + self.size)
         with nogil:
-            gather(self, &self.shelves[0], <Short*>self.shelves[0].pages.data, ends)
-            gather(self, &self.shelves[1], <Medium*>self.shelves[1].pages.data, ends)
-            gather(self, &self.shelves[2], <Long*>self.shelves[2].pages.data, ends)
-        sorter.size, plain[0] = self.size, ends[1] - sorter.items
+            ends = gather_slots(&self.shelves[0], <Short*>self.shelves[0].pages.data, ends)
+            ends = gather_slots(&self.shelves[1], <Medium*>self.shelves[1].pages.data, ends)
+            ends = gather_records(self.records, ends)
+        sorter.size, plain[0] = self.size, ends.plain - sorter.items
         return sorter
 
-    cdef int clear(self) except -1 nogil:
-        empty(self, &self.shelves[0], <Short*>NULL)
-        empty(self, &self.shelves[1], <Medium*>NULL)
-        empty(self, &self.shelves[2], <Long*>NULL)
+    cdef int clear(self, bint keep_memory) except -1 nogil:
+        empty(&self.shelves[0], self.room * keep_memory, <Short*>NULL)
+        empty(&self.shelves[1], self.room * keep_memory, <Medium*>NULL)
+        empty(&self.shelves[2], self.room * keep_memory, <Long*>NULL)
         self.arena.release()
+        self.records.release()
         self.size, self.crowded = 0, False
         return 0

@@ -71,25 +71,49 @@ cdef class ChunkMapper(Mapper):
         self.chunks.inspector, self.chunks.context = check_chunk, <void*>self.refiner
 
 
+cdef size_t FIRST_ROOM = 192 << 20
+cdef size_t TRIAL_KEYS = 1 << 18
+
+
 @cython.final
 cdef class CountingMapper(ChunkMapper):
-    """For jobs where order does not matter: counts raw chunks, and refines them as it spills."""
+    """For jobs where order does not matter: counts raw chunks, and refines them as it spills.
+
+    A larger table is slower, and pays only if keys come back after a spill. So the table starts
+    with FIRST_ROOM, and gets more of the budget when a sample shows that they do. While hardly
+    any key repeats, the table is bypassed.
+    """
+
+    cdef size_t most_room, scanned
+    cdef bint bypass, tried
+    cdef set spilled
+
+    def __init__(self, refiner, stream, str kernel, bytes blanks, size_t room):
+        ChunkMapper.__init__(self, refiner, stream, kernel, blanks, min(room, FIRST_ROOM))
+        self.most_room, self.spilled = room, set()
 
     cdef int map(self, const uint8_t* text, size_t size, Documents documents) except -1:
         with nogil:
             self.scanner.start(text, size)
             while self.scanner.advance():
-                self.chunks.apply(COUNT, text, self.scanner.spans, self.scanner.found, NULL)
-                self.tokens += self.scanner.found
+                if self.bypass:
+                    self.chunks.collect(text, self.scanner.spans, self.scanner.found)
+                else:
+                    self.chunks.apply(COUNT, text, self.scanner.spans, self.scanner.found, NULL)
+                self.scanned += self.scanner.found
+                if not self.tried and self.chunks.size > min(TRIAL_KEYS, self.chunks.room // 256):
+                    self.tried, self.bypass = True, self.chunks.size > self.scanned - self.scanned // 16
                 if self.chunks.is_full():
                     with gil:
-                        self.spills += 1
-                        self.spill()
+                        self.spills += self.chunks.room == self.most_room
+                        self.spill(True)
         return 0
 
-    cdef int spill(self) except -1:
+    cdef int spill(self, bint more_follows) except -1:
+        cdef set sample = self.chunks.sample()
         cdef size_t plain, i
         cdef Sorter sorter = self.chunks.drain(&plain)
+        self.tokens += self.scanned
         cdef Item* items = sorter.items
         cdef Key chunk
         cdef size_t kept = plain if self.refiner.keeps_ascii else 0
@@ -109,13 +133,19 @@ cdef class CountingMapper(ChunkMapper):
             sorter.size = kept
             sorter.sort(True)
         self.stream.write("words", sorter)
-        return self.chunks.clear()
+        if 4 * len(sample & self.spilled) > len(sample):
+            self.chunks.room = min(4 * self.chunks.room, self.most_room)
+        if self.chunks.room < self.most_room and len(self.spilled) < 100_000:
+            self.spilled |= sample
+        self.bypass = self.tried = self.bypass and 16 * sorter.repeats < sorter.size
+        self.scanned = 0
+        return self.chunks.clear(more_follows)
 
     def is_half_full(self):
         return 2 * self.chunks.footprint() > self.chunks.room
 
     def flush(self):
-        self.spill()
+        self.spill(False)
         self.stream.flush()
 
 
@@ -168,7 +198,7 @@ cdef class OrderedMapper(ChunkMapper):
     cdef int look_up(self, const uint8_t* text, const Span* spans, size_t n) except -1 nogil:
         """Number the chunks, and refine the new ones."""
         if self.chunks.is_full() or self.overflow.size > min(self.chunks.room // 2, 1 << 30):
-            self.chunks.clear()
+            self.chunks.clear(True)
             self.refined.size = self.overflow.size = 0
         self.chunks.apply(NUMBER, text, spans, n, self.numbers)
         cdef size_t i, start, size, known = self.refined.size // sizeof(Refined)

@@ -27,7 +27,7 @@ cdef class Arena:
     cdef Buffer chunks
     cdef uint8_t* next
     cdef size_t left, size
-    cdef uint8_t* allocate(self, size_t size) except NULL nogil
+    cdef int add_chunk(self, size_t least) except -1 nogil
     cdef void release(self) noexcept nogil
 
 
@@ -57,3 +57,11 @@ cdef inline uint8_t* extend(Buffer buffer, size_t size) except NULL nogil:
 cdef inline int append(Buffer buffer, const void* source, size_t size) except -1 nogil:
     memcpy(extend(buffer, size), source, size)
     return 0
+
+
+cdef inline uint8_t* allocate(Arena arena, size_t size) except NULL nogil:
+    if size > arena.left:
+        arena.add_chunk(size)
+    arena.next += size
+    arena.left -= size
+    return arena.next - size

@@ -83,17 +83,14 @@ cdef class Arena:
         if self.chunks is not None:
             self.release()
 
-    cdef uint8_t* allocate(self, size_t size) except NULL nogil:
+    cdef int add_chunk(self, size_t least) except -1 nogil:
         cdef Pages chunk
-        if size > self.left:
-            reserve(self.chunks, sizeof(Pages))
-            map_pages(&chunk, max(size, min(max(self.size, <size_t>16384), HUGE_PAGE)))
-            append(self.chunks, &chunk, sizeof(Pages))
-            self.next, self.left = chunk.data, chunk.size
-            self.size += chunk.size
-        self.next += size
-        self.left -= size
-        return self.next - size
+        reserve(self.chunks, sizeof(Pages))
+        map_pages(&chunk, max(least, min(max(self.size, <size_t>16384), HUGE_PAGE)))
+        append(self.chunks, &chunk, sizeof(Pages))
+        self.next, self.left = chunk.data, chunk.size
+        self.size += chunk.size
+        return 0
 
     cdef void release(self) noexcept nogil:
         cdef size_t i

@@ -19,7 +19,7 @@ cdef enum:
 cdef class Sorter:
     cdef Pages pages
     cdef Item* items
-    cdef size_t size, capacity, emitted
+    cdef size_t size, capacity, emitted, repeats
     cdef Buffer groups, counts
     cdef object owner
     cdef int sort(self, bint keys) except -1 nogil

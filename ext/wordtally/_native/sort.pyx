@@ -4,11 +4,12 @@ from libc.stdint cimport INT64_MAX, UINT32_MAX, int64_t, uint8_t, uint32_t, uint
 from libc.string cimport memcpy, memset
 
 from wordtally._native.bits cimport common_prefix, copy, leading_zeros, prefetch, sort_prefix
-from wordtally._native.columns cimport BATCH_BYTES, BATCH_ROWS, Key, Numbers, Text
+from wordtally._native.columns cimport BATCH_BYTES, Key, Numbers, Text, compare
 from wordtally._native.memory cimport Buffer, append, map_pages, reserve, unmap_pages
 
 cdef enum:
     SMALL = 24  # groups up to this size are sorted by comparison
+    STEP = 1024  # rows in a batch: few enough to be still in cache when they are written
     AHEAD = 16  # rows between a prefetch and its use
 
 # Items that agree in their first `depth` bytes. Groups wait on a stack in the heap, since keys
@@ -21,7 +22,7 @@ cdef struct Group:
 
 @cython.final
 cdef class Sorter:
-    """Room for `capacity` items. Once they are sorted, it yields (keys, values) batches."""
+    """Room for `capacity` items. Once they are sorted, it yields (keys, summed values)."""
 
     def __cinit__(self, size_t capacity, owner=None):
         if capacity > UINT32_MAX:
@@ -52,22 +53,30 @@ cdef class Sorter:
         return self
 
     def __next__(self):
-        cdef size_t most = min(self.size - self.emitted, <size_t>BATCH_ROWS), rows = 0, held = 0
-        if most == 0:
+        cdef const Item* item = self.items + self.emitted
+        cdef const Item* end = self.items + self.size
+        if item == end:
             raise StopIteration
-        cdef Text keys = Text(most, [self.owner])
-        cdef Numbers values = Numbers(most)
-        cdef const Item* items = self.items + self.emitted
-        while rows < most and held < BATCH_BYTES:
-            if rows + AHEAD < most:
-                prefetch(<const uint8_t*>(items[rows + AHEAD].ref >> 16) - 8)
-                prefetch(<const uint8_t*>(items[rows + AHEAD].ref >> 16) + 31)
-            keys.keys[rows] = key_of(items[rows].ref)
-            values.values[rows] = value_of(items[rows].ref)
-            held += keys.keys[rows].size
-            rows += 1
+        cdef Text keys = Text(STEP, [self.owner])
+        cdef Numbers values = Numbers(STEP)
+        cdef size_t rows = 0, held = 0
+        cdef Key key
+        while item < end:
+            if item + AHEAD < end:
+                prefetch(<const uint8_t*>(item[AHEAD].ref >> 16) - 8)
+                prefetch(<const uint8_t*>(item[AHEAD].ref >> 16) + 23)
+            key = key_of(item.ref)
+            if rows and item.prefix == (item - 1).prefix and compare(&key, keys.keys + rows - 1) == 0:
+                values.values[rows - 1] += value_of(item.ref)
+                self.repeats += 1
+            elif rows == STEP or held >= BATCH_BYTES:
+                break
+            else:
+                keys.keys[rows], values.values[rows] = key, value_of(item.ref)
+                rows, held = rows + 1, held + key.size
+            item += 1
         keys.rows = values.rows = rows
-        self.emitted += rows
+        self.emitted = item - self.items
         return keys, values
 
 

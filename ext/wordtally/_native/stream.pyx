@@ -191,7 +191,7 @@ cdef int spill(TokenStream self, bint finished) except -1:
         self.write("words", terms)
     else:
         self.postings.spill(terms, self.write, finished)
-    return self.combiner.clear()
+    return self.combiner.clear(not finished)
 
 
 @cython.final

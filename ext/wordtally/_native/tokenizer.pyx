@@ -6,7 +6,7 @@ from wordtally._native.bits cimport trailing_zeros
 from wordtally._native.memory cimport Borrowed, Buffer
 
 cdef extern from "kernels.h":
-    const Kernel* wt_kernels[]
+    const Kernel wt_kernels[]
     uint32_t wt_bit_positions[256][8]
 
 
@@ -26,7 +26,7 @@ def kernels():
     """The names of the kernels that this CPU can run, fastest first."""
     cdef int i = 0
     names = []
-    while wt_kernels[i] != NULL:
+    while wt_kernels[i].name != NULL:
         if wt_kernels[i].supported():
             names.append(wt_kernels[i].name.decode())
         i += 1
@@ -35,9 +35,9 @@ def kernels():
 
 cdef const Kernel* find_kernel(str name) except NULL:
     cdef int i = 0
-    while wt_kernels[i] != NULL:
+    while wt_kernels[i].name != NULL:
         if wt_kernels[i].name.decode() == name and wt_kernels[i].supported():
-            return wt_kernels[i]
+            return &wt_kernels[i]
         i += 1
     raise ValueError(f"this CPU has no {name} kernel")
 
