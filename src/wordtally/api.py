@@ -8,7 +8,7 @@ from typing import Any
 from wordtally.engine.counts import Counts, combined
 from wordtally.engine.documents import check_several_documents
 from wordtally.engine.mapstage import Corpus
-from wordtally.errors import LeftOutWarning, UsageError, import_extra
+from wordtally.errors import LeftOutWarning, UsageError, require_extra
 from wordtally.inputs.texts import texts_source
 from wordtally.jobs import Job, Report, find_corpus, open_job, open_tallies
 from wordtally.options import (
@@ -164,17 +164,21 @@ def document_term_matrix(
     **options: Any,
 ) -> tuple[Any, list[str], list[str]]:
     """(SciPy CSR matrix, words, documents) for files or, with `texts=`, for strings."""
-    from wordtally.analysis import matrix as matrices
+    from wordtally.analysis.selection import make_selection
 
     checked = make_options(options, MATRIX_OPTIONS)
-    selection = matrices.make_selection(min_df, max_df, max_features, vocabulary)
+    selection = make_selection(min_df, max_df, max_features, vocabulary)
     if texts is not None and _paths(inputs):
         raise UsageError("give either paths or texts=, not both")
     corpus = _corpus(inputs, checked) if texts is None else Corpus([texts_source(texts)], "texts")
-    import_extra("scipy", "sklearn")
+    require_extra("scipy", "sklearn")
     counting = checked._replace(per_document=True, doc_freq=vocabulary is None, tfidf=False)
     with open_job(counting, corpus) as job:
-        matrix, words, documents = matrices.build_matrix(job.driver, job.map(corpus), selection)
+        mapped = job.map(corpus)
+        # Only now: NumPy starts threads, and a process with threads cannot fork its workers.
+        from wordtally.analysis import matrix as matrices
+
+        matrix, words, documents = matrices.build_matrix(job.driver, mapped, selection)
         _stats(job.finish())
     if checked.tfidf:
         check_several_documents(len(documents))

@@ -48,6 +48,14 @@ def missing_extra(what: str, extra: str) -> UsageError:
     )
 
 
+def require_extra(module: str, extra: str) -> None:
+    """Check that an extra is there, without the time that importing it takes."""
+    from importlib.util import find_spec
+
+    if find_spec(module) is None:
+        raise missing_extra(module, extra)
+
+
 def import_extra(module: str, extra: str, package: str | None = None) -> ModuleType:
     try:
         return import_module(module)

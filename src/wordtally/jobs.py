@@ -14,7 +14,7 @@ from wordtally.engine.counts import Counts, facts_of, open_counts, settings_of, 
 from wordtally.engine.driver import Driver, open_driver
 from wordtally.engine.mapstage import Corpus, Mapped, map_corpus
 from wordtally.engine.words import count_measure, word_rows, word_runs
-from wordtally.errors import UsageError, missing_extra
+from wordtally.errors import UsageError, require_extra
 from wordtally.inputs.find import find_sources, identity, input_kind
 from wordtally.options import Options
 from wordtally.outputs.target import Target, open_target
@@ -103,6 +103,7 @@ class Job:
                 "workers": driver.budget.workers,
                 "kernel": self.options.kernel,
                 "seconds": seconds,
+                "driver_cpu_seconds": round(time.process_time(), 4),
             },
             self.left_out,
             remarks,
@@ -134,10 +135,7 @@ def open_job(
     if len({os.path.realpath(path) for path in paths.values()}) < len(paths):
         raise UsageError("-o, --plot and --stats must name different files")
     if options.plot:
-        from importlib.util import find_spec
-
-        if find_spec("matplotlib") is None:
-            raise missing_extra("matplotlib", "plot")
+        require_extra("matplotlib", "plot")
     with open_driver(options, needs, resume_key, in_process) as driver, ExitStack() as stack:
         yield Job(driver, {name: stack.enter_context(open_target(paths[name])) for name in paths})
 
@@ -146,10 +144,7 @@ def find_corpus(paths: Sequence[str], options: Options) -> Corpus:
     sources, passed_over = find_sources(paths, options)
     kind = input_kind(sources, options)
     if kind == "parquet":
-        from importlib.util import find_spec
-
-        if find_spec("pyarrow") is None:
-            raise missing_extra("pyarrow", "arrow")
+        require_extra("pyarrow", "arrow")
     return Corpus(sources, kind, passed_over, paths)
 
 

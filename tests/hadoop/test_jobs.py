@@ -74,7 +74,7 @@ def test_jobs_spill_and_partition(seed):
 
 
 def test_a_count_past_31_bits():
-    written, _ = _format(Settings(), [(Text.of([b"a"]), Numbers.of([2**31 + 5]))], Scratch(None))
+    (written,), _ = _format(Settings(), [(Text.of([b"a"]), Numbers.of([2**31 + 5]))], Scratch(None))
     assert b"".join(read_part(written)) == b"a\t2147483653\n"
 
 

@@ -172,6 +172,23 @@ cdef class Numbers(Column):
             sums.values[i] = <uint64_t>self.values[i] + <uint64_t>other.values[i]
         return sums
 
+    def buckets(self, int64_t most):
+        """The numbers of the rows that hold 0 or less, 1, 2 and so on to `most`, and more."""
+        cdef int64_t* ends[16]
+        cdef Py_ssize_t i, bucket
+        if not 0 <= most < 15:
+            raise ValueError("too many buckets")
+        found = [Numbers(self.rows) for _ in range(most + 2)]
+        for i in range(most + 2):
+            ends[i] = (<Numbers>found[i]).values
+        for i in range(self.rows):
+            bucket = max(0, min(self.values[i], most + 1))
+            ends[bucket][0] = i
+            ends[bucket] += 1
+        for i in range(most + 2):
+            (<Numbers>found[i]).rows = ends[i] - (<Numbers>found[i]).values
+        return found
+
     def at_least(self, int64_t least):
         """The numbers of the rows that hold `least` or more."""
         cdef Numbers found = Numbers(self.rows)

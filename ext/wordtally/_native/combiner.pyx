@@ -151,7 +151,7 @@ cdef int resize(Shelf* shelf, size_t slots, Slot* kind) except -1 nogil:
 cdef inline int make_room(Combiner table, Shelf* shelf, Slot* kind) except -1 nogil:
     """Grow before a batch if the budget allows, and in any case leave room for the batch."""
     cdef size_t slots = shelf.slots, size = shelf.pages.size
-    if shelf.used <= (slots // 8 if size < SPARSE_BYTES else slots // 2):
+    if shelf.used <= (slots // 8 if size < SPARSE_BYTES else slots // 2 + slots // 8):
         return 0
     # While it grows, the old table takes the place that is kept for the sort.
     cdef size_t needed = table.footprint() + size - min(size, table.size * SORT_BYTES)
@@ -159,7 +159,7 @@ cdef inline int make_room(Combiner table, Shelf* shelf, Slot* kind) except -1 no
         resize(shelf, 4 * slots, kind)
     elif needed + size <= table.room or shelf.used + BATCH > slots - slots // 8:
         resize(shelf, 2 * slots, kind)
-    elif shelf.used > slots // 2 + slots // 8:
+    elif shelf.used > slots - slots // 4:
         table.crowded = True
     return 0
 

@@ -24,10 +24,14 @@ class TooLong(ValueError):
     """A chunk is past the limit."""
 
 
-def nfc(str text not None):
-    from unicodedata import normalize
+cdef object normalizer = None
 
-    return normalize("NFC", text)
+
+cpdef str nfc(str text):
+    global normalizer
+    if normalizer is None:
+        from unicodedata import normalize as normalizer
+    return normalizer("NFC", text)
 
 
 @cython.final
@@ -52,15 +56,13 @@ cdef class Refiner:
     cdef int check(self, const uint8_t* chunk, size_t size) except -1 nogil:
         cdef uint32_t properties
         if size > self.longest:
-            with gil:
-                raise TooLong
+            refuse(True)
         if self.strict and not is_ascii(chunk, size):
             properties = inspect(chunk, size)
             if properties & INVALID or (
                 properties & UNCLEAN and not self.allow_nul and memchr(chunk, 0, size) != NULL
             ):
-                with gil:
-                    raise NotText
+                refuse(False)
         return 0
 
     cdef uint32_t clean(self, Key* chunk) except? 0xFFFFFFFF nogil:
@@ -69,14 +71,7 @@ cdef class Refiner:
         cdef uint32_t properties = inspect(chunk.data, chunk.size)
         if not properties & (UNCLEAN if self.normalize else INVALID):
             return properties
-        with gil:
-            text = PyUnicode_DecodeUTF8(<const char*>chunk.data, chunk.size, "replace")
-            if not self.allow_nul:
-                text = text.replace("\0", "\ufffd")
-            if self.normalize:
-                text = nfc(text.replace("\ufeff", ""))
-            self.cleaned.size = 0
-            append_text(self.cleaned, text)
+        repair(self, chunk[0])
         chunk.data, chunk.size = self.cleaned.data, self.cleaned.size
         return inspect(chunk.data, chunk.size)
 
@@ -104,17 +99,31 @@ cdef class Refiner:
         if not self.lower:
             emit(out, token, size)
         elif not emit_lower(out, token, size):
-            with gil:
-                append_text(out, nfc(token[:size].decode().lower()) + "\0")
-            out.data[out.size - 1] = END_OF_TOKEN
+            emit_lower_slowly(out, token, size)
         if self.stop_words is not None and out.size > start:
             if self.stop_words.contains(out.data + start, out.size - start - 1):
                 out.size = start
         return 0
 
 
-cdef int append_text(Buffer out, str text) except -1:
+# What needs Python is kept apart: a function that mentions the GIL takes it on every call.
+cdef int refuse(bint too_long) except -1 with gil:
+    raise TooLong if too_long else NotText
+
+
+cdef int repair(Refiner self, Key chunk) except -1 with gil:
+    text = PyUnicode_DecodeUTF8(<const char*>chunk.data, chunk.size, "replace")
+    if not self.allow_nul:
+        text = text.replace("\0", "\ufffd")
+    if self.normalize:
+        text = nfc(text.replace("\ufeff", ""))
     cdef bytes encoded = text.encode()
+    self.cleaned.size = 0
+    return append(self.cleaned, <const char*>encoded, len(encoded))
+
+
+cdef int emit_lower_slowly(Buffer out, const uint8_t* token, size_t size) except -1 with gil:
+    cdef bytes encoded = nfc(token[:size].decode().lower()).encode() + bytes([END_OF_TOKEN])
     return append(out, <const char*>encoded, len(encoded))
 
 

@@ -79,6 +79,10 @@ cdef class Runs(Segmenter):
     def __dealloc__(self):
         unmap_pages(&self.known)
 
+    cdef int ask(self, uint32_t point) except -1 with gil:
+        self.known.data[point] = 2 if self.member(chr(point)) else 1
+        return 0
+
     cdef int cut(
         self, const uint8_t* text, const uint8_t* end, uint32_t properties, Buffer out
     ) except -1 nogil:
@@ -90,8 +94,7 @@ cdef class Runs(Segmenter):
             before = at
             point = decode(&at)
             if not self.known.data[point]:
-                with gil:
-                    self.known.data[point] = 2 if self.member(chr(point)) else 1
+                self.ask(point)
             if self.known.data[point] == 2:
                 length += 1
                 continue

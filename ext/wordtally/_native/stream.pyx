@@ -170,9 +170,8 @@ cdef int count_grams(TokenStream self) except -1 nogil:
         )
     self.pending, self.marks_done = 0, self.marks_read
     if full:
-        with gil:
-            self.spills += 1
-            spill(self, False)
+        self.spills += 1
+        spill(self, False)
     return 0
 
 
@@ -182,7 +181,7 @@ cdef inline int note(TokenStream self, size_t start, size_t end) except -1 nogil
     )
 
 
-cdef int spill(TokenStream self, bint finished) except -1:
+cdef int spill(TokenStream self, bint finished) except -1 with gil:
     cdef size_t plain
     cdef Sorter terms = self.combiner.drain(&plain)
     with nogil:
@@ -216,4 +215,6 @@ cdef class Documents:
             stream.begin(self.first + self.begun, False, name, size)
             self.next_start = self.ends.values[self.begun]
             self.begun += 1
+        if self.begun == self.ends.rows:
+            self.next_start = SIZE_MAX
         return 0

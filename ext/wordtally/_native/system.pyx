@@ -1,21 +1,23 @@
 """Linux calls that Python's os module lacks. Elsewhere they do nothing."""
-from libc.stdint cimport int64_t
 
-cdef extern from * nogil:
+cdef extern from *:
     """
     #ifdef __linux__
-    #include <fcntl.h>
     #include <signal.h>
     #include <sys/prctl.h>
     #define wt_die_with_parent() prctl(PR_SET_PDEATHSIG, SIGKILL)
-    #define wt_write_back(fd, at, size) sync_file_range(fd, at, size, SYNC_FILE_RANGE_WRITE)
     #else
     #define wt_die_with_parent() 0
-    #define wt_write_back(fd, at, size) 0
+    #endif
+    #ifdef __GLIBC__
+    #include <malloc.h>
+    #define wt_keep_heap(size) (mallopt(M_MMAP_THRESHOLD, size / 2), mallopt(M_TRIM_THRESHOLD, size))
+    #else
+    #define wt_keep_heap(size) 0
     #endif
     """
     int wt_die_with_parent()
-    int wt_write_back(int fd, int64_t at, int64_t size)
+    int wt_keep_heap(int size)
 
 
 def die_with_parent():
@@ -23,7 +25,6 @@ def die_with_parent():
     wt_die_with_parent()
 
 
-def start_writeback(int fd, int64_t offset, int64_t size):
-    """Start writing a range to the disk without waiting, so that a later fsync has little to do."""
-    with nogil:
-        wt_write_back(fd, offset, size)
+def reuse_freed_memory():
+    """Keep a few freed blocks, which would otherwise be unmapped and faulted in again."""
+    wt_keep_heap(6 << 20)

@@ -1,6 +1,8 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
+from wordtally._native.memory cimport Borrowed, Buffer
+
 cdef extern from "kernel.h" nogil:
     ctypedef struct ByteSet "wt_byte_set":
         uint8_t low[16]
@@ -48,4 +50,5 @@ cdef class Scanner:
     cdef size_t found
     cdef Span spans[MAX_SPANS + 64]
     cdef void start(self, const uint8_t* text, size_t size) noexcept nogil
+    cdef Borrowed start_on(self, data, size_t start, size_t end, Buffer spare)
     cdef bint advance(self) noexcept nogil

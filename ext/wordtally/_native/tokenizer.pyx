@@ -103,18 +103,37 @@ cdef class Scanner:
                 return at
         return -1
 
-    def count(self, data, size_t start, size_t end):
-        """The number of chunks in data[start:end] that hold more than spaces and tabs."""
+    cdef Borrowed start_on(self, data, size_t start, size_t end, Buffer spare):
         cdef Borrowed source = Borrowed(data)
-        cdef Buffer spare = Buffer()
-        cdef size_t i, at, total = 0
         if end - start > INT32_MAX:
             raise ValueError("too much text for one scan")
         self.start(source.padded(start, end, spare), end - start)
+        return source
+
+    def count(self, data, size_t start, size_t end):
+        """The number of chunks in data[start:end]."""
+        cdef Buffer spare = Buffer()
+        cdef size_t total = 0
+        _held = self.start_on(data, start, end, spare)
+        while self.advance():
+            total += self.found
+        return total
+
+    def split(self, data, size_t start, size_t end):
+        """The chunks of data[start:end] that hold more than spaces and tabs. Long ones are views."""
+        cdef Buffer spare = Buffer()
+        cdef size_t i, at
+        cdef Span span
+        _held = self.start_on(data, start, end, spare)
+        view, chunks = memoryview(data)[start:end], []
         while self.advance():
             for i in range(self.found):
-                at = self.spans[i].start
-                while at < self.spans[i].end and self.text[at] in b" \t":
+                span = self.spans[i]
+                at = span.start
+                while at < span.end and self.text[at] in b" \t":
                     at += 1
-                total += at < self.spans[i].end
-        return total
+                if span.end - at > 2048:
+                    chunks.append(view[span.start:span.end])
+                elif at < span.end:
+                    chunks.append(self.text[span.start:span.end])
+        return chunks

@@ -7,6 +7,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
+from wordtally._native.system import reuse_freed_memory
 from wordtally.display import printable
 from wordtally.errors import Error, FunctionError, UsageError
 from wordtally.version import VERSION
@@ -59,6 +60,7 @@ def main(arguments: list[str]) -> int:
 
 def run() -> NoReturn:
     gc.set_threshold(50_000)
+    reuse_freed_memory()
     status = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, AttributeError):

@@ -53,11 +53,11 @@ def local_budget(options: Options, needs: Needs) -> Budget:
             f"{memory // MB}M of memory cannot hold what reading and writing these files takes;"
             f" use --memory {wanted}M or more"
         )
-    # With several workers the driver may decompress too, and it has two pipes to each.
+    # With several workers the driver may decompress too. It has three descriptors for each.
     workers = min(
         requested_workers(options),
         (free - needs.window) // (each + LEAST_SHARE),
-        (machine.open_file_limit() - 32) // 2,
+        (machine.open_file_limit() - 32) // 3,
     )
     workers = max(workers, 1)
     share = (free - (needs.window if workers > 1 else 0)) // workers - each

@@ -18,10 +18,10 @@ from wordtally.outputs.lines import Layout
 from wordtally.runtime.base import Runtime
 from wordtally.runtime.local import LocalRuntime
 from wordtally.runtime.signals import cleanup_before_termination
-from wordtally.storage.blobs import Store
+from wordtally.storage.blobs import BlobWriter, Store
 from wordtally.storage.files import REMOTE_WINDOW, is_url
-from wordtally.storage.parts import read_part, write_part
-from wordtally.storage.runs import DamagedScratch, Run, read_run, write_run
+from wordtally.storage.parts import Part, PartOutlet, read_part
+from wordtally.storage.runs import DamagedScratch, Run, RunOutlet, read_run
 from wordtally.storage.scratch import Scratch
 
 if TYPE_CHECKING:
@@ -36,10 +36,17 @@ DOCUMENT_NUMBER = 8  # bytes at the start of a per-document key
 Present = Callable[[Batches], Batches]
 
 
+def outlet_for(blob: BlobWriter, layout: Layout | None) -> PartOutlet | RunOutlet:
+    """Where a reducer puts finished rows: as text or, with no layout, as batches."""
+    return PartOutlet(blob, layout.formatter()) if layout else RunOutlet(blob, ordered=False)
+
+
 def _write_out(present: Present, layout: Layout | None, batches: Batches, store: Store) -> Any:
-    if layout is None:
-        return write_run(store, present(batches), ordered=False)
-    return write_part(store, layout.format(present(batches)))
+    with BlobWriter(store) as blob:
+        outlet = outlet_for(blob, layout)
+        for batch in present(batches):
+            outlet.add(batch)
+        return outlet.finish()
 
 
 class Driver:
@@ -140,11 +147,14 @@ class Driver:
         """The last stage: what `present` makes of the rows, as text or, with no layout, batches."""
         work = partial(_write_out, present, layout)
         for result in self.reduce(runs, stage._replace(work=work)):
-            for stored in [result] if layout else result:
-                for piece in read_part(stored) if layout else read_run(stored):
-                    yield piece
-                    self.runtime.keep_busy()
-                self.discard([stored])
+            yield from self.read_back(result)
+
+    def read_back(self, finished: Sequence[Part | Run]) -> Iterator[Any]:
+        for stored in finished:
+            for piece in read_part(stored) if isinstance(stored, Part) else read_run(stored):
+                yield piece
+                self.runtime.keep_busy()
+            self.discard([stored])
 
     def discard(self, used: Sequence[Any]) -> None:
         if self.journal is None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from wordtally.engine import budget
 from wordtally.engine.budget import Needs
 from wordtally.engine.driver import Driver
-from wordtally.engine.maptask import Commit, MapTask, function_errors, tokenizer_for
+from wordtally.engine.maptask import Blame, Commit, MapTask, tokenizer_for
 from wordtally.engine.tokens import Tokenizer
 from wordtally.errors import InputError, UsageError
 from wordtally.inputs.blocks import LINE_ENDS, Block, Notes, Reading
@@ -82,7 +82,7 @@ class _Job:
         self.done: set[Key] = set()
 
     def _trailing(self, tokenizer: Tokenizer, block: Block) -> tuple[bytes, ...]:
-        with function_errors(tokenizer, block.source):
+        with Blame(tokenizer, block):
             return tokenizer.trailing(self.reader.cutter, block)
 
     def count_records(self, pieces: list[Piece]) -> list[int]:
@@ -162,6 +162,7 @@ def map_corpus(driver: Driver, corpus: Corpus) -> Mapped:
     counted = mapped.runs["postings" if options.per_document else "words"]
     counters["combined_records"] = rows = sum(run.rows for run in counted)
     counters["spilled_records"] += rows
+    counters["shuffled_bytes"] = sum(run.size for runs in mapped.runs.values() for run in runs)
     if (saved := sum(run.total for run in counted)) != counters["tokens"] or len(set(keys)) < len(
         keys
     ):

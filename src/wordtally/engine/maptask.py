@@ -1,7 +1,6 @@
 """The map task: one mapper, which keeps its table across all the splits that it is given."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from wordtally._native.records import count_lines
@@ -14,7 +13,7 @@ from wordtally.errors import Error, InputError
 from wordtally.inputs.blocks import MAX_TOKEN, Block, Notes, Reading, invalid_text, too_long
 from wordtally.inputs.plan import Key, Split
 from wordtally.inputs.reader import MARK, Piece, PieceReader
-from wordtally.inputs.sources import Source, opened
+from wordtally.inputs.sources import Opened, Source
 from wordtally.runtime.base import Advance
 from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, write_run
@@ -35,20 +34,26 @@ def tokenizer_for(reading: Reading) -> Tokenizer:
     return Tokenizer(reading.options, nul_is_text=reading.kind != "text")
 
 
-@contextmanager
-def function_errors(tokenizer: Tokenizer, source: Source) -> Iterator[None]:
-    try:
-        yield
-    except (Error, MemoryError):
-        raise
-    except TooLong:
-        raise too_long(source, MAX_TOKEN, tokenizer.blanks) from None
-    except Exception as error:
-        if not callable(tokenizer.options.tokenizer):
-            raise
-        from wordtally.functions import failure
+class Blame(NamedTuple):
+    """Turns what tokenizing raises into an error that names the source."""
 
-        raise failure(error, source.label or "the texts") from None
+    tokenizer: Tokenizer
+    block: Block
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if not isinstance(error, Exception) or isinstance(error, Error | MemoryError):
+            return
+        if isinstance(error, TooLong):
+            raise too_long(self.block.source, MAX_TOKEN, self.tokenizer.blanks) from None
+        if isinstance(error, NotText):
+            raise invalid_text(self.block, self.tokenizer.nul_is_text) from None
+        if callable(self.tokenizer.options.tokenizer):
+            from wordtally.functions import failure
+
+            raise failure(error, self.block.source.label or "the texts") from None
 
 
 class MapTask:
@@ -122,10 +127,10 @@ class MapTask:
             return True
         source, context = block.source, block.context
         if piece is not None and piece.start and self.options.ngram[1] > 1:
-            with function_errors(self.tokenizer, source):
+            with Blame(self.tokenizer, block):
                 if not any(map(self.tokenizer.tokens, self.reader.cutter.steps(block, 1024))):
                     return False
-                with opened(source) as reader:
+                with Opened(source) as reader:
                     cutter = self.reader.cutter
                     context = self.tokenizer.tokens_before(cutter, source, reader, piece.start)
         name = path_text(source.name).encode() if self.options.per_document else b""
@@ -134,11 +139,8 @@ class MapTask:
         return True
 
     def _feed(self, block: Block, documents: Documents | None) -> None:
-        with function_errors(self.tokenizer, block.source):
-            try:
-                self.mapper.feed(block.data, block.start, block.end, documents)
-            except NotText:
-                raise invalid_text(block, self.tokenizer.nul_is_text) from None
+        with Blame(self.tokenizer, block):
+            self.mapper.feed(block.data, block.start, block.end, documents)
 
     def commit(self) -> Commit:
         self.mapper.flush()

@@ -1,6 +1,7 @@
 """The reduce stages for results with a row for each word."""
 
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,15 +9,17 @@ from wordtally._native.columns import Numbers
 from wordtally._native.documents import words_of
 from wordtally._native.measures import per_million
 from wordtally._native.rekey import unranked
-from wordtally.batches import Batch, Batches, first_rows, where_at_least
-from wordtally.engine.driver import Driver
+from wordtally.batches import Batch, Batches, first_rows, take, where_at_least
+from wordtally.engine.driver import Driver, outlet_for
 from wordtally.engine.mapstage import Mapped
 from wordtally.engine.reducetask import Stage
 from wordtally.engine.resort import sort_by_key, sort_by_rank
 from wordtally.options import Options
 from wordtally.outputs.lines import Layout
-from wordtally.storage.blobs import Store
-from wordtally.storage.runs import Run
+from wordtally.storage.blobs import BlobWriter, Store
+from wordtally.storage.runs import Run, RunOutlet
+
+RARE = 3
 
 
 class Measure(NamedTuple):
@@ -79,14 +82,64 @@ def _present(measure: Measure, batches: Batches) -> Batches:
     return map(measure.extend, map(measure.select, batches))
 
 
+class _Sorted(NamedTuple):
+    """One range of words, divided by count."""
+
+    frequent: list[Run]  # with ranked keys
+    rare: list[Any]  # for each count from RARE down to 1, its finished rows
+    others: list[Run]  # the counts below 1, which only map_reduce gives
+
+
+def _divide(
+    measure: Measure, room: int, layout: Layout | None, batches: Batches, store: Store
+) -> _Sorted:
+    with ExitStack() as stack:
+        others = RunOutlet(stack.enter_context(BlobWriter(store)))
+        rare = [outlet_for(stack.enter_context(BlobWriter(store)), layout) for _ in range(RARE)]
+
+        def frequent() -> Iterator[Batch]:
+            for batch in map(measure.select, batches):
+                for count, rows in enumerate(batch[1].buckets(RARE)):
+                    if not len(rows):
+                        continue
+                    part = batch if len(rows) == len(batch[0]) else take(batch, rows)
+                    if count == 0:
+                        others.add(part)
+                    elif count <= RARE:
+                        rare[RARE - count].add(measure.extend(part))
+                    else:
+                        yield (*part, part[1])
+
+        runs = sort_by_rank(frequent(), store, room, None)
+        return _Sorted(runs, [outlet.finish() for outlet in rare], others.finish())
+
+
+def _by_count(
+    driver: Driver, runs: list[Run], measure: Measure, layout: Layout | None
+) -> Iterator[Any]:
+    """Most words are rare, and those of one count are in order already: they skip the sort."""
+    stage, room = measure.stage, driver.budget.room
+    ranges = list(driver.reduce(runs, stage._replace(work=partial(_divide, measure, room, layout))))
+    driver.counters["distinct"] = driver.merged_rows
+    present = partial(_present_ranked, measure, None)
+    yield from driver.deliver([r for part in ranges for r in part.frequent], stage, present, layout)
+    yield from driver.read_back([p for i in range(RARE) for part in ranges for p in part.rare[i]])
+    others = [run for part in ranges for run in part.others]
+    ranked = driver.rerun(others, stage._replace(work=partial(_rank, measure, room, None)))
+    yield from driver.deliver(ranked, stage, present, layout)
+
+
 def word_rows(
     driver: Driver, runs: list[Run], measure: Measure, options: Options, layout: Layout | None
 ) -> Iterator[Any]:
-    """Count order is a second sort, of runs whose keys start with their rank."""
+    """Any order but that of the words is a second sort, of keys that start with their rank."""
     room, top, stage = driver.budget.room, options.top, measure.stage
-    if options.sort == "word" and top is None:
+    if top is None and options.sort == "word":
         yield from driver.deliver(runs, stage, partial(_present, measure), layout)
         driver.counters["distinct"] = driver.merged_rows
+        return
+    if top is None and measure.rank is _count:
+        yield from _by_count(driver, runs, measure, layout)
         return
     runs = driver.rerun(runs, stage._replace(work=partial(_rank, measure, room, top)))
     driver.counters["distinct"] = driver.merged_rows

@@ -22,8 +22,8 @@ from wordtally.jobs import Report, open_job
 from wordtally.options import RESOURCE_OPTIONS, make_options
 from wordtally.outputs.lines import separated
 from wordtally.outputs.target import open_target, sync_folder, unwritable
-from wordtally.storage.blobs import Store
-from wordtally.storage.parts import Part, read_part, write_part
+from wordtally.storage.blobs import BlobWriter, Store
+from wordtally.storage.parts import Part, PartOutlet
 from wordtally.storage.runs import Run
 from wordtally.storage.scratch import Scratch
 
@@ -56,47 +56,44 @@ def _partition(reducers: int, room: int, batches: Batches, store: Store) -> list
     return sort_by_rank(rows, store, room, None)
 
 
-def _format(settings: Settings, batches: Batches, store: Store) -> tuple[Part, Counter[int]]:
-    """The lines of a range, and how many of their bytes belong to each reducer."""
-    sizes: Counter[int] = Counter()
-    reducer = 0
+def _shares(reducers: int, batches: Batches) -> Iterator[tuple[int, Batch]]:
+    """Rows that are in the order of their reducers, as (reducer, its rows)."""
+    for keys, counts in batches:
+        if reducers == 1:
+            yield 0, (keys, counts)
+            continue
+        batch, start = (unranked(keys, False), counts), 0
+        owners = hadoop_partitions(batch[0], reducers)
+        while start < len(owners):
+            stop = bisect_right(owners, owners[start], start)
+            yield owners[start], cut(batch, start, stop)
+            start = stop
 
-    def by_reducer() -> Iterator[Batch]:
-        nonlocal reducer
-        for keys, counts in batches:
-            if settings.reducers == 1:
-                yield keys, counts
-                continue
-            batch, start = (unranked(keys, False), counts), 0
-            owners = hadoop_partitions(batch[0], settings.reducers)
-            while start < len(owners):
-                reducer = owners[start]
-                stop = bisect_right(owners, reducer, start)
-                yield cut(batch, start, stop)
-                start = stop
 
-    def chunks() -> Iterator[Any]:
-        for chunk in separated(settings.separator.encode(), ["raw", "raw"]).format(by_reducer()):
-            sizes[reducer] += len(chunk)
-            yield chunk
-
-    return write_part(store, chunks()), sizes
+def _format(settings: Settings, batches: Batches, store: Store) -> tuple[list[Part], dict[int, int]]:
+    """The lines of a range, and the offset in them at which each reducer's end."""
+    layout, ends = separated(settings.separator.encode(), ["raw", "raw"]), {}
+    with BlobWriter(store) as blob:
+        outlet = PartOutlet(blob, layout.formatter())
+        for reducer, batch in _shares(settings.reducers, batches):
+            outlet.add(batch)
+            ends[reducer] = blob.size
+        return outlet.finish(), ends
 
 
 def _by_reducer(driver: Driver, runs: list[Run], settings: Settings) -> Iterator[tuple[int, Any]]:
     """The output as (reducer, chunk), in order."""
     if settings.reducers > 1:
         runs = driver.rerun(runs, Stage(partial(_partition, settings.reducers, driver.budget.room)))
-    for part, sizes in driver.reduce(runs, Stage(partial(_format, settings))):
-        shares = [[reducer, size] for reducer, size in sorted(sizes.items(), reverse=True)]
-        for chunk in map(memoryview, read_part(part)):
-            while chunk and shares:
-                reducer, size = shares.pop()
-                yield reducer, chunk[:size]
-                shares += [[reducer, size - len(chunk)]] if size > len(chunk) else []
-                chunk = chunk[size:]
-            driver.runtime.keep_busy()
-        driver.discard([part])
+    for parts, ends in driver.reduce(runs, Stage(partial(_format, settings))):
+        chunks, chunk, offset = driver.read_back(parts), memoryview(b""), 0
+        for reducer, end in ends.items():
+            while offset < end:
+                chunk = chunk or memoryview(next(chunks))
+                share, chunk = chunk[: end - offset], chunk[end - offset :]
+                offset += len(share)
+                yield reducer, share
+        next(chunks, None)  # the checksum is compared at the end
 
 
 def _write_parts(folder: str, names: list[str], chunks: Iterator[tuple[int, Any]]) -> int:

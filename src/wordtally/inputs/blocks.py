@@ -128,7 +128,6 @@ class Cutter:
     def __init__(self, reading: Reading) -> None:
         self.reading, self.limit = reading, reading.limit
         self.scanner = Scanner(reading.options.kernel, reading.blanks)
-        self.lines = Scanner(reading.options.kernel, LINE_ENDS)
 
     def _find(self, reader: Reader, position: int, stop: int, size: int) -> int | None:
         """The first cut from `position` on, if its blank comes before `stop`."""
@@ -148,7 +147,7 @@ class Cutter:
     ) -> Iterator[Block]:
         size = source.size or 0
         position = self._find(reader, start, end, size)
-        while position is not None and (position < end or size == 0):
+        while position is not None and position < end:
             target = min(position + step, end)
             stop = self._find(reader, target, target + self.limit + 1, size)
             if stop is None:
@@ -158,7 +157,7 @@ class Cutter:
                 raise changed(source)
             yield Block(source, data, at, at + stop - position, position, stop == size)
             del data
-            position = stop if size else None
+            position = stop
 
     def steps(self, block: Block, step: int) -> Iterator[Block]:
         """A block as smaller ones, which know their lines and records if it does."""
@@ -186,8 +185,9 @@ class Cutter:
         if line is not None and self.reading.kind == "jsonl":
             line += count_lines(block.data, block.start, block.end)
         if self.reading.options.per_document and not self.reading.whole_files:
-            count = self.lines.count if self.reading.kind == "jsonl" else count_lines
-            record += count(block.data, block.start, block.end)
+            text = block.data, block.start, block.end
+            is_json = self.reading.kind == "jsonl"
+            record += len(self.scanner.split(*text)) if is_json else count_lines(*text)
         return line, record
 
     def stream_blocks(self, source: Source, chunks: Iterable[bytes]) -> Iterator[Block]:

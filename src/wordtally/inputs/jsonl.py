@@ -5,6 +5,7 @@ from typing import Any, TypedDict
 
 import msgspec
 
+from wordtally._native.tokenizer import Scanner
 from wordtally.errors import InputError
 from wordtally.inputs.blocks import Block, Notes, Reading, not_text
 from wordtally.inputs.fields import (
@@ -36,6 +37,7 @@ def _shape(paths: list[Path]) -> Any:
 class JsonLines:
     def __init__(self, reading: Reading) -> None:
         self.errors, self.naming = reading.options.errors, reading.options.per_document
+        self.scanner = Scanner(reading.options.kernel, reading.blanks)
         self.fields = wanted_fields(reading)
         self.paths = [parse_path(field) for field in self.fields]
         # A dotted name may also be one key, as in flattened logs.
@@ -44,13 +46,13 @@ class JsonLines:
         self.flat = all(len(path) == 1 for path in self.paths)
 
     def parse(self, block: Block, notes: Notes, lines_before: Callable[[], int]) -> Block:
-        lines = bytes(memoryview(block.data)[block.start : block.end]).splitlines()
+        lines = self.scanner.split(block.data, block.start, block.end)
         numbers: Any = range(block.record + 1, block.record + 1 + len(lines))
         try:
             records = list(map(self.decode, lines))
             columns = [self._column(records, index) for index in range(len(self.fields))]
         except (*REFUSED, WrongShape):
-            numbers, columns = self._parse_slowly(block, lines, notes, lines_before)
+            numbers, columns = self._parse_slowly(block, notes, lines_before)
         for column, counter in zip(columns, ("lacking", "unnamed"), strict=False):
             if lacking := column.count(None):
                 notes.counters[counter] += lacking
@@ -101,17 +103,18 @@ class JsonLines:
         names: set[str] = set()
         for line in lines[:10]:
             try:
-                names.update(field_names(self._load(line)))
+                names.update(field_names(self._load(bytes(line))))
             except ValueError:
                 continue
         return names - {""}
 
     def _parse_slowly(
-        self, block: Block, lines: list[bytes], notes: Notes, lines_before: Callable[[], int]
+        self, block: Block, notes: Notes, lines_before: Callable[[], int]
     ) -> tuple[list[int], list[list[str | None]]]:
         numbers: list[int] = []
         columns: list[list[str | None]] = [[] for _ in self.fields]
         number = block.record
+        lines = bytes(memoryview(block.data)[block.start : block.end]).splitlines()
         for index, line in enumerate(lines):
             number += bool(line.strip(b" \t"))
             try:

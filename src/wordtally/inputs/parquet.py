@@ -8,7 +8,7 @@ from wordtally.errors import Error, InputError, ResourceError, import_extra, rea
 from wordtally.inputs.arrow import arrow_block, offered, pa, strings_at
 from wordtally.inputs.blocks import RECORD_STEP, Block, Notes, Reading
 from wordtally.inputs.fields import WrongShape, document_names, parse_path, wanted_fields
-from wordtally.inputs.sources import Source, opened
+from wordtally.inputs.sources import Opened, Source
 from wordtally.storage.files import filesystem, is_url
 
 pq: Any = import_extra("pyarrow.parquet", "arrow")
@@ -26,7 +26,7 @@ def parquet_blocks(
 ) -> Iterator[Block]:
     if source.size is None or source.codec:
         raise InputError(f"{source.label}: Parquet must be a file, not piped or compressed again")
-    with opened(source):
+    with Opened(source):
         try:
             with _open(source) as handle:
                 file = pq.ParquetFile(

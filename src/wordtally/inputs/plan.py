@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence, Sized
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wordtally.errors import InputError, ResourceError, UsageError
 from wordtally.inputs.blocks import Block, Reading
@@ -25,6 +25,15 @@ class Split(NamedTuple):
     size: int
     pieces: tuple[Piece, ...] = ()
     block: Block | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Plain tuples pickle several times faster, which tells in a folder of small files.
+        pieces = [(tuple(source), *rest) for source, *rest in self.pieces]
+        return _unpickled, (self.key, self.size, pieces, self.block)
+
+
+def _unpickled(key: Key, size: int, pieces: list[Any], block: Block | None) -> Split:
+    return Split(key, size, tuple([Piece(Source(*source), *rest) for source, *rest in pieces]), block)
 
 
 def shard_pieces(sources: Sequence[Source], reading: Reading) -> list[Piece]:

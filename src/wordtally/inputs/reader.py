@@ -1,6 +1,6 @@
 """Reads the pieces of a split, whatever their kind, as blocks for a mapper."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,7 +10,7 @@ from wordtally._native.records import count_lines, line_ends
 from wordtally.inputs.blocks import RECORD_STEP, STEP, Block, Cutter, Notes, Reading, not_text
 from wordtally.inputs.decoding import utf8_chunks
 from wordtally.inputs.fields import name_prefix
-from wordtally.inputs.sources import Source, opened
+from wordtally.inputs.sources import Opened, Source, changed
 
 if TYPE_CHECKING:
     from wordtally.inputs.jsonl import JsonLines
@@ -43,34 +43,46 @@ class PieceReader:
     def __init__(self, reading: Reading, advance: Callable[[int], object], mapped: bool) -> None:
         self.reading, self.advance, self.mapped = reading, advance, mapped
         self.options, self.cutter, self.notes = reading.options, Cutter(reading), Notes()
+        self.probing = self.options.errors == "skip" or self.options.verbatim
 
-    def blocks(self, piece: Piece) -> Iterator[Block]:
-        source, start, end, record = piece
+    def blocks(self, piece: Piece) -> Iterable[Block]:
+        source, start, end, _ = piece
         if self.reading.kind == "parquet":
-            from wordtally.inputs.parquet import parquet_blocks
+            return self._row_groups(piece)
+        if not is_divisible(source, self.reading.kind, self.options.encoding):
+            return self.stream(source)
+        if start or end != source.size or end > STEP:
+            return self._range(piece)
+        # A folder may hold millions of these, so they take the shortest way.
+        with Opened(source) as reader:
+            data = reader.read(0, end)
+        if len(data) < end:
+            raise changed(source)
+        self.advance(end)
+        if self.probing and self._is_binary(source, data[:BINARY_PROBE], True):
+            return ()
+        return (Block(source, data, 0, end, 0, True),)
 
-            yield from parquet_blocks(source, start, end, self.reading, self.notes)
-            self.advance(end - start)
-        elif not is_divisible(source, self.reading.kind, self.options.encoding):
-            yield from self.stream(source)
-        else:
-            with opened(source, mapped=self.mapped) as reader:
-                probing = self.options.errors == "skip" or self.options.verbatim
-                if (
-                    probing
-                    and source.size
-                    and self._is_binary(source, reader.read(0, BINARY_PROBE), not start)
-                ):
-                    self.advance(end - start)
-                    return
+    def _row_groups(self, piece: Piece) -> Iterator[Block]:
+        from wordtally.inputs.parquet import parquet_blocks
+
+        yield from parquet_blocks(piece.source, piece.start, piece.end, self.reading, self.notes)
+        self.advance(piece.end - piece.start)
+
+    def _range(self, piece: Piece) -> Iterator[Block]:
+        source, start, end, record = piece
+        with Opened(source, self.mapped) as reader:
+            head = reader.read(0, BINARY_PROBE) if self.probing else b""
+            if not self._is_binary(source, head, report=start == 0):
                 for block in self.cutter.range_blocks(source, reader, start, end):
-                    yield block._replace(record=record) if record else block
-                    record = self.cutter.following(block)[1] + record
+                    block = block._replace(record=record)
+                    yield block
+                    record = self.cutter.following(block)[1]
                     done = min(block.offset + block.end - block.start, end)
                     self.advance(done - start)
                     start = done
                     del block
-                self.advance(end - start)
+        self.advance(end - start)
 
     def stream(self, source: Source) -> Iterator[Block]:
         """A source that can only be read from its start."""
@@ -134,7 +146,7 @@ class PieceReader:
     def _lines_before(self, block: Block) -> int:
         if block.line is not None:
             return block.line
-        with opened(block.source) as reader:
+        with Opened(block.source) as reader:
             earlier = self.cutter.range_blocks(block.source, reader, 0, block.offset)
             return sum(count_lines(b.data, b.start, b.end) for b in earlier if block.offset)
 
@@ -142,6 +154,6 @@ class PieceReader:
 def count_records(reading: Reading, piece: Piece, _store: object) -> int:
     """A task: the records that a piece owns."""
     cutter = Cutter(reading)
-    with opened(piece.source) as reader:
+    with Opened(piece.source) as reader:
         blocks = cutter.range_blocks(piece.source, reader, piece.start, piece.end)
         return sum(cutter.following(block)[1] for block in blocks)

@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from isal.isal_zlib import crc32
@@ -81,25 +80,35 @@ def changed(source: Source) -> InputError:
     return InputError(f"{source.name}: it shrank, changed or was replaced during the count")
 
 
-@contextmanager
-def opened(source: Source, *, mapped: bool = False) -> Iterator[Reader]:
+class Opened:
     """A reader of the source. Whatever was read counts only if the file then proves unchanged."""
-    try:
-        with open_reader(source.location, mapped=mapped) as reader:
-            try:
-                yield reader
-            except InputError:
-                check_unchanged(source, reader)  # the better explanation, if it applies
-                raise
-            check_unchanged(source, reader)
-    except OSError as error:
-        raise unreadable(source.name, error) from None
+
+    def __init__(self, source: Source, mapped: bool = False) -> None:
+        self.source = source
+        try:
+            self.reader = open_reader(source.location, mapped=mapped)
+        except OSError as error:
+            raise unreadable(source.name, error) from None
+
+    def __enter__(self) -> Reader:
+        return self.reader
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        try:
+            if isinstance(error, OSError):
+                raise error
+            if error is None or isinstance(error, InputError):  # a change explains bad text too
+                check_unchanged(self.source, self.reader)
+        except OSError as failure:
+            raise unreadable(self.source.name, failure) from None
+        finally:
+            self.reader.close()
 
 
 def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
     """The bytes of a source as stored, from start to end."""
     if source.size is not None:
-        with opened(source) as reader:
+        with Opened(source) as reader:
             yield from reader.chunks(0, source.size, 4 << 20 if is_url(source.location) else size)
         return
     try:

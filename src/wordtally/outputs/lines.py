@@ -1,10 +1,10 @@
 """The text formats. A layout is small and picklable, so that reducers format their own rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from wordtally._native.formatting import LineFormatter
-from wordtally.batches import Batches, Field
+from wordtally.batches import Batch, Batches, Field
 
 
 class Layout(NamedTuple):
@@ -12,9 +12,12 @@ class Layout(NamedTuple):
     styles: list[str]
     header: bytes = b""
 
+    def formatter(self) -> Callable[[Batch], Any]:
+        """A function from a batch to its text, which is valid until the next call."""
+        return LineFormatter(self.leads, self.styles).format
+
     def format(self, batches: Batches) -> Iterator[Any]:
-        """Chunks of text, each valid until the next."""
-        return map(LineFormatter(self.leads, self.styles).format, batches)
+        return map(self.formatter(), batches)
 
 
 def separated(separator: bytes, styles: list[str], header: bytes = b"") -> Layout:

@@ -6,11 +6,10 @@ import stat
 from contextlib import suppress
 from typing import Any, Self
 
-from wordtally._native.system import start_writeback
 from wordtally.errors import OutputError, reason
 from wordtally.storage.files import filesystem, is_url, write_all
 
-WRITEBACK_STEP = 4 << 20
+SYNC_STEP = 4 << 20
 STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 
 
@@ -64,7 +63,9 @@ class FileTarget(Target):
         self.path = os.path.realpath(name)
         self.folder = os.path.dirname(self.path)
         self.temporary = f"{self.folder}/.wordtally-{os.urandom(8).hex()}"
-        self.size = self.written_back = 0
+        self.unsynced = 0
+        self.syncing: Any = None  # a thread
+        self.sync_error: OSError | None = None
         if old and not os.access(self.path, os.W_OK):
             raise PermissionError(errno.EACCES, "Permission denied")
         mode = stat.S_IMODE(old.st_mode) if old else 0o666
@@ -82,13 +83,28 @@ class FileTarget(Target):
 
     def _write(self, data: Any) -> None:
         write_all(self.fd, data)
-        self.size += len(data)
-        if self.size - self.written_back >= WRITEBACK_STEP:
-            start_writeback(self.fd, self.written_back, self.size - self.written_back)
-            self.written_back = self.size
+        self.unsynced += len(data)
+        if self.unsynced >= SYNC_STEP and not (self.syncing and self.syncing.is_alive()):
+            from threading import Thread
+
+            # Syncing as we go leaves little to wait for at the end.
+            self.syncing, self.unsynced = Thread(target=self._sync, args=[os.dup(self.fd)]), 0
+            self.syncing.start()
+
+    def _sync(self, fd: int) -> None:
+        try:
+            os.fsync(fd)
+        except OSError as error:
+            self.sync_error = error
+        finally:
+            os.close(fd)
 
     def _commit(self) -> None:
         os.fsync(self.fd)
+        if self.syncing:
+            self.syncing.join()
+        if self.sync_error:
+            raise self.sync_error
         if not self.named:
             # Giving a folder descriptor, though unused, makes Python call linkat, which follows.
             os.link(f"/proc/self/fd/{self.fd}", self.temporary, src_dir_fd=self.fd)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from wordtally.batches import Field
 from wordtally.compression import split_extensions
-from wordtally.errors import UsageError
+from wordtally.errors import UsageError, require_extra
 from wordtally.options import Options
 from wordtally.outputs.lines import Layout, layout_for
 from wordtally.storage.blobs import Blob
@@ -40,7 +40,7 @@ def output_format(options: Options) -> tuple[str, str | None]:
             " need another format"
         )
     if format == "parquet":
-        import wordtally.outputs.arrow  # noqa: F401  (so that a missing extra stops the job early)
+        require_extra("pyarrow", "arrow")
     return format, codec
 
 

@@ -1,64 +1,88 @@
-"""Messages between the driver and a worker. Large buffers cross without being pickled."""
+"""Messages between the driver and a worker: pickles on pipes, and text in shared memory."""
 
 import io
+import mmap
 import os
 import pickle
 import struct
+from contextlib import suppress
 from typing import Any
 
 from wordtally._native.memory import Buffer
 from wordtally.storage.files import write_all
 
-HEADER = struct.Struct("<QQ")  # the size of the pickle, and the number of buffers after it
+HEADER = struct.Struct("<QQ")  # the size of the pickle, and of the text that follows it in the pipe
+SHARED = 2 << 20
 LARGE = 32 << 10
 
 
 class _Pickler(pickle.Pickler):
-    def __init__(self, file: io.BytesIO) -> None:
-        super().__init__(file, pickle.HIGHEST_PROTOCOL)
-        self.buffers: list[Any] = []
+    """Sets one large buffer aside."""
 
-    def persistent_id(self, value: object) -> int | None:
-        if type(value) is Buffer or (type(value) is bytes and len(value) >= LARGE):
-            self.buffers.append(value)
-            return len(self.buffers) - 1
+    text: Any = b""
+
+    def persistent_id(self, value: Any) -> int | None:
+        if type(value) in (Buffer, bytes) and not self.text and len(value) >= LARGE:
+            self.text = value
+            return len(value)
         return None
 
 
 class Channel:
-    def __init__(self, incoming: int, outgoing: int) -> None:
+    def __init__(self, incoming: int, outgoing: int, memory: int = -1) -> None:
         self.incoming, self.outgoing = incoming, outgoing
+        self.shared = memoryview(mmap.mmap(memory, SHARED) if memory >= 0 else b"")
 
     def send(self, message: object, bulky: bool = False) -> None:
-        """`bulky` is for a small message around large buffers."""
-        buffers: list[Any] = []
+        """A `bulky` message holds text, which the receiver may use only until it replies."""
+        text = b""
         if bulky:
-            pickler = _Pickler(file := io.BytesIO())
+            pickler = _Pickler(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
             pickler.dump(message)
-            data, buffers = file.getvalue(), pickler.buffers
+            data, text = file.getvalue(), pickler.text
+            if 0 < len(text) <= len(self.shared):
+                self.shared[: len(text)], text = text, b""
         else:
             data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-        sizes = struct.pack(f"<{len(buffers)}Q", *map(len, buffers))
-        for part in (HEADER.pack(len(data), len(buffers)) + sizes + data, *buffers):
-            write_all(self.outgoing, part)
+        write_all(self.outgoing, HEADER.pack(len(data), len(text)) + data)
+        write_all(self.outgoing, text)
 
-    def _read(self, size: int) -> bytes:
+    def _read(self, size: int) -> bytearray:
         """Raises EOFError if the other end has gone."""
-        parts = []
-        while size:
-            parts.append(os.read(self.incoming, size))
-            if not parts[-1]:
+        data = bytearray(size)
+        left = memoryview(data)
+        while left:
+            if not (taken := os.readv(self.incoming, [left])):
                 raise EOFError
-            size -= len(parts[-1])
-        return b"".join(parts)
+            left = left[taken:]
+        return data
 
     def receive(self) -> Any:
-        size, count = HEADER.unpack(self._read(HEADER.size))
-        sizes = struct.unpack(f"<{count}Q", self._read(8 * count))
-        unpickler = pickle.Unpickler(io.BytesIO(self._read(size)))
-        unpickler.persistent_load = [self._read(size) for size in sizes].__getitem__  # type: ignore[method-assign,assignment]
+        size, piped = HEADER.unpack(self._read(HEADER.size))
+        unpickler: Any = _Unpickler(io.BytesIO(self._read(size)))
+        unpickler.text = memoryview(self._read(piped)) if piped else self.shared
         return unpickler.load()
 
     def close(self) -> None:
         os.close(self.incoming)
         os.close(self.outgoing)
+        self.shared.release()
+
+
+class _Unpickler(pickle.Unpickler):
+    text: memoryview
+
+    def persistent_load(self, size: int) -> memoryview:
+        return self.text[:size]
+
+
+def shared_memory() -> list[int]:
+    """The descriptor for both ends of a channel, where the system has such a thing."""
+    with suppress(AttributeError, OSError):
+        fd = os.memfd_create("wordtally")
+        try:
+            os.ftruncate(fd, SHARED)
+            return [fd]
+        except OSError:
+            os.close(fd)
+    return []

@@ -4,7 +4,6 @@ A small process with one thread forks, which is immediate. Any other starts a fr
 on a pair of pipes. Neither way imports the caller's script again.
 """
 
-import fcntl
 import gc
 import os
 import signal
@@ -14,7 +13,7 @@ from contextlib import suppress
 from typing import Any
 
 from wordtally.runtime.base import MapperFactory
-from wordtally.runtime.channel import Channel
+from wordtally.runtime.channel import Channel, shared_memory
 from wordtally.runtime.worker import work
 
 SMALL_PROCESS = 128 << 20
@@ -38,9 +37,8 @@ class Process:
         self.pid = 0
         self.popen: Any = None
         (request_out, request_in), (reply_out, reply_in) = os.pipe(), os.pipe()
-        with suppress(OSError, AttributeError):
-            fcntl.fcntl(request_in, fcntl.F_SETPIPE_SZ, 1 << 20)
-        self.channel, theirs = Channel(reply_out, request_in), Channel(request_out, reply_in)
+        memory = shared_memory()
+        self.channel, theirs = Channel(reply_out, request_in, *memory), (request_out, reply_in, *memory)
         # A signal must wait until the child has its own handlers, and the parent knows its pid.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
         try:
@@ -52,11 +50,12 @@ class Process:
             self.channel.close()
             raise
         finally:
-            theirs.close()
+            for fd in theirs:
+                os.close(fd)
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def _fork(
-        self, theirs: Channel, folder: str, factory: MapperFactory | None, siblings: list["Process"]
+        self, theirs: tuple[int, ...], folder: str, factory: MapperFactory | None, siblings: list["Process"]
     ) -> None:
         for stream in (sys.stdout, sys.stderr):
             with suppress(Exception):
@@ -68,15 +67,14 @@ class Process:
             signal.set_wakeup_fd(-1)
             for sibling in siblings:
                 sibling.channel.close()
-            work(theirs, folder, parent, factory)
+            work(Channel(*theirs), folder, parent, factory)
 
-    def _spawn(self, theirs: Channel, folder: str) -> None:
+    def _spawn(self, theirs: tuple[int, ...], folder: str) -> None:
         import subprocess
 
-        ends = (theirs.incoming, theirs.outgoing)
-        boot = BOOT.format(path=list(map(str, sys.path)), args=(*ends, folder, os.getpid()))
+        boot = BOOT.format(path=list(map(str, sys.path)), args=(theirs, folder, os.getpid()))
         self.popen = subprocess.Popen(
-            [sys.executable, "-c", boot], stdin=subprocess.DEVNULL, pass_fds=ends
+            [sys.executable, "-c", boot], stdin=subprocess.DEVNULL, pass_fds=theirs
         )
         self.pid = self.popen.pid
 

@@ -1,5 +1,6 @@
 """A worker process: it serves the driver's requests until the driver goes away."""
 
+import gc
 import os
 import pickle
 import signal
@@ -7,7 +8,7 @@ import sys
 import time
 from typing import Any, NoReturn
 
-from wordtally._native.system import die_with_parent
+from wordtally._native.system import die_with_parent, reuse_freed_memory
 from wordtally.errors import Error, ResourceError
 from wordtally.runtime.base import Mapper, MapperFactory, Task
 from wordtally.runtime.channel import Channel
@@ -71,6 +72,8 @@ def work(channel: Channel, folder: str, parent: int, factory: MapperFactory | No
     status = 1
     try:
         die_with_parent()
+        reuse_freed_memory()
+        gc.set_threshold(50_000)
         # Ctrl-C reaches the whole process group. The driver decides what it means.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -86,7 +89,7 @@ def work(channel: Channel, folder: str, parent: int, factory: MapperFactory | No
         os._exit(status)
 
 
-def main(incoming: int, outgoing: int, folder: str, parent: int) -> NoReturn:
-    os.set_inheritable(incoming, False)
-    os.set_inheritable(outgoing, False)
-    work(Channel(incoming, outgoing), folder, parent, None)
+def main(descriptors: tuple[int, ...], folder: str, parent: int) -> NoReturn:
+    for fd in descriptors:
+        os.set_inheritable(fd, False)
+    work(Channel(*descriptors), folder, parent, None)

@@ -64,7 +64,10 @@ class FileReader(Reader):
         self.fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
 
     def read(self, offset: int, size: int) -> bytes:
-        return os.pread(self.fd, size, offset)
+        data = os.pread(self.fd, size, offset)
+        while 0 < len(data) < size and (more := os.pread(self.fd, size - len(data), offset + len(data))):
+            data += more
+        return data
 
     def close(self) -> None:
         os.close(self.fd)

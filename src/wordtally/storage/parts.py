@@ -1,12 +1,13 @@
 """Parts: finished text that a reducer leaves for the driver to copy into the output."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from isal.isal_zlib import crc32
 
 from wordtally._native.blocks import Damaged
-from wordtally.storage.blobs import Blob, BlobWriter, Store
+from wordtally.batches import Batch
+from wordtally.storage.blobs import Blob, BlobWriter
 from wordtally.storage.runs import read_failure
 
 
@@ -15,13 +16,19 @@ class Part(NamedTuple):
     checksum: int
 
 
-def write_part(store: Store, chunks: Iterable[Any]) -> Part:
-    checksum = 0
-    with BlobWriter(store) as blob:
-        for chunk in chunks:
-            checksum = crc32(chunk, checksum)
-            blob.write(chunk)
-        return Part(blob.finish(), checksum)
+class PartOutlet:
+    """Takes batches, and gives the part that holds their text: or nothing, if there is none."""
+
+    def __init__(self, blob: BlobWriter, format: Callable[[Batch], Any]) -> None:
+        self.blob, self.format, self.checksum = blob, format, 0
+
+    def add(self, batch: Batch) -> None:
+        text = self.format(batch)
+        self.checksum = crc32(text, self.checksum)
+        self.blob.write(text)
+
+    def finish(self) -> list[Part]:
+        return [Part(self.blob.finish(), self.checksum)] if self.blob.size else []
 
 
 def read_part(part: Part) -> Iterator[bytes]:

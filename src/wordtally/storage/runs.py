@@ -102,15 +102,28 @@ def sampled(run: Run, index_keys: Text) -> Run:
     return run._replace(samples=tuple(index_keys[i] for i in steps))
 
 
+class RunOutlet:
+    """Takes batches, and gives their run: or nothing, if there were no rows."""
+
+    def __init__(self, blob: BlobWriter, ordered: bool = True) -> None:
+        self.blob, self.ordered = blob, ordered
+        self.writer: RunWriter | None = None
+
+    def add(self, batch: Batch) -> None:
+        if len(batch[0]):
+            self.writer = self.writer or RunWriter(self.blob.write, ordered=self.ordered)
+            self.writer.add(batch)
+
+    def finish(self) -> list[Run]:
+        return [self.writer.finish(self.blob.finish)] if self.writer else []
+
+
 def write_run(store: Store, batches: Batches, ordered: bool = True) -> list[Run]:
-    """The run, or nothing if there are no rows."""
     with BlobWriter(store) as blob:
-        writer = None
+        outlet = RunOutlet(blob, ordered)
         for batch in batches:
-            if len(batch[0]):
-                writer = writer or RunWriter(blob.write, ordered=ordered)
-                writer.add(batch)
-        return [writer.finish(blob.finish)] if writer else []
+            outlet.add(batch)
+        return outlet.finish()
 
 
 def read_failure(name: str | None, blob: Blob, error: Exception) -> Error:

@@ -1,0 +1,170 @@
+"""The benchmark inputs: real text from Debian's packages, and some generated kinds.
+
+kjv.txt      the King James Bible x100: a tiny vocabulary
+prose.txt    two dictionaries, the Bible and the kernel manual, x10: a large English vocabulary
+world.txt    LibreOffice's help in eight languages and seven scripts, x10
+code.txt     the Linux source in one file: long tokens, 12 million distinct ones
+ids.txt      30 million random ids, nearly all distinct: the worst case for a combiner
+small.txt    the Bible once: start-up cost
+tree/        the Linux source as some 80,000 files
+docs.jsonl   its Documentation and drivers/net folders, one file a record
+"""
+
+import bz2
+import gzip
+import html
+import json
+import lzma
+import os
+import random
+import re
+import shutil
+import subprocess
+import tempfile
+from itertools import accumulate, islice
+from pathlib import Path
+
+TUNED_LANGUAGES = ["ru", "el", "hi", "ja", "ko", "zh-cn", "vi", "de"]
+OTHER_LANGUAGES = ["fr", "pl", "tr", "fi", "hu", "km", "dz", "zh-tw"]
+DAYS = 8
+
+
+def output(*command, cwd=None):
+    return subprocess.run([*map(str, command)], cwd=cwd, check=True, stdout=subprocess.PIPE).stdout
+
+
+def unpack(package, scratch):
+    root = scratch / package
+    root.mkdir()
+    output("apt-get", "download", "-qq", "-oAPT::Sandbox::User=root", package, cwd=root)
+    output("dpkg", "-x", next(root.glob("*.deb")), root)
+    return root
+
+
+def files(root, pattern="*"):
+    return sorted(p for p in root.rglob(pattern) if p.is_file() and not p.is_symlink())
+
+
+def text(data):
+    return data.decode(errors="ignore").replace("\0", "")
+
+
+def write(path, parts):
+    with path.open("w", encoding="utf-8", newline="") as out:
+        out.writelines(parts)
+
+
+def help_pages(languages, scratch):
+    for language in languages:
+        for page in files(unpack(f"libreoffice-help-{language}", scratch), "*.html"):
+            lines = html.unescape(re.sub(r"<[^>]*>", "", text(page.read_bytes()))).splitlines()
+            yield "".join(line.strip() + "\n" for line in lines if line.strip())
+
+
+def kernel_tree(scratch, tree):
+    depends = output("apt-cache", "depends", "linux-source").decode()
+    package = re.findall(r"linux-source-[\d.]+", depends)[0]
+    archive = next(unpack(package, scratch).rglob("linux-source-*.tar.xz"))
+    tree.mkdir()
+    output("tar", "-xf", archive, "-C", tree, "--strip-components=1")
+    for path in [p for p in tree.rglob("*") if p.is_symlink()]:
+        path.unlink()
+
+
+def ids(lines=3_000_000):
+    rng = random.Random(1)
+    for _ in range(lines):
+        yield " ".join(f"{rng.getrandbits(48):012x}" for _ in range(10)) + "\n"
+
+
+def urls(lines=4_000_000):
+    rng = random.Random(2)
+    for _ in range(lines):
+        item = int(10 ** (7 * rng.random()))
+        yield f"https://shop.example.com/catalogue/departments/{item % 40}/items/{item}?ref=list\n"
+
+
+def logs(lines=3_000_000):
+    rng = random.Random(3)
+    for number in range(lines):
+        clock = f"{number // 180_000:02}:{number // 3000 % 60:02}:{number // 50 % 60:02}"
+        user, status = int(10 ** (5 * rng.random())), rng.choice([200, 200, 200, 304, 404])
+        yield (
+            f"2020-01-01T{clock}.{number % 50 * 20:03}Z INFO com.example.gateway.RequestHandler"
+            f" GET /api/v2/accounts/{user}/orders status={status} took={rng.randrange(900)}ms\n"
+        )
+
+
+def zipf_text(path, megabytes, vocabulary=200_000):
+    """Made-up words with a natural spread of lengths and counts."""
+    rng = random.Random(4)
+    lengths = (2 + min(rank.bit_length() // 2, 6) + rng.randrange(3) for rank in range(vocabulary))
+    words = ["".join(rng.choices("etaoinshrdlucmfwyp", k=length)) for length in lengths]
+    weights = list(accumulate(1 / rank for rank in range(1, vocabulary + 1)))
+    with open(path, "w") as out:
+        while out.tell() < megabytes * 10**6:
+            drawn = rng.choices(words, cum_weights=weights, k=120_000)
+            out.writelines(" ".join(drawn[at : at + 12]) + "\n" for at in range(0, len(drawn), 12))
+
+
+def build_main(out, scratch):
+    kernel_tree(scratch, tree := out / "tree")
+    reader, data = unpack("bible-kjv", scratch), unpack("bible-kjv-text", scratch)
+    bible = text(output(reader / "usr/bin/bible", "-p", data / "usr/lib", "-l", "79", "gen1:1-rev22:21"))
+    write(out / "small.txt", [bible])
+    write(out / "kjv.txt", [bible] * 100)
+    dictionaries = [next(unpack(p, scratch).rglob("*.dict.dz")) for p in ("dict-gcide", "dict-wn")]
+    prose = [text(gzip.decompress(path.read_bytes())) for path in dictionaries] + [bible]
+    prose += [text(path.read_bytes()) for path in files(tree / "Documentation", "*.rst")]
+    write(out / "prose.txt", prose * 10)
+    write(out / "world.txt", list(help_pages(TUNED_LANGUAGES, scratch)) * 10)
+    write(out / "code.txt", (text(path.read_bytes()) + "\n" for path in files(tree)))
+    documents = files(tree / "Documentation") + files(tree / "drivers/net")
+    records = ({"id": str(p.relative_to(tree)), "text": text(p.read_bytes())} for p in documents)
+    write(out / "docs.jsonl", (json.dumps(record) + "\n" for record in records))
+    output("gzip", "-k", out / "docs.jsonl")
+    write(out / "ids.txt", ids())
+
+
+def build_others(source, out, scratch):
+    """Text that the engine was not tuned on, and the main corpora in other containers."""
+    import polars as pl
+
+    import wordtally as wt
+
+    with open(source / "prose.txt", "rb") as prose:
+        once = prose.read(os.path.getsize(source / "prose.txt") // 10)
+    (out / "once.txt").write_bytes(once)
+    (out / "once.txt.bz2").write_bytes(bz2.compress(once))
+    (out / "once.txt.xz").write_bytes(lzma.compress(once, preset=1))
+    write(out / "languages.txt", help_pages(OTHER_LANGUAGES, scratch))
+    write(out / "urls.txt", urls())
+    write(out / "logs.txt", logs())
+    with open(source / "ids.txt") as lines:
+        write(out / "ids-tenth.txt", islice(lines, 300_000))
+    pl.scan_lines(source / "prose.txt", name="text").sink_parquet(out / "prose.parquet")
+    (out / "days").mkdir()
+    size = os.path.getsize(source / "code.txt")
+    with open(source / "code.txt", encoding="utf-8", newline="") as lines:
+        for day in range(DAYS):
+            tally = wt.count_texts(lines.readlines(size // DAYS + 1), sort="word")
+            tally.save(out / f"days/{day}.tally")
+            tally.save(out / f"days/{day}.parquet")
+    whole = wt.merge(out / "days", sort="word")
+    whole.save(out / "code.tally")
+    pl.DataFrame(whole.table).write_ipc(out / "code.arrow", compat_level=pl.CompatLevel.oldest())
+
+
+def build(folder):
+    """Each set appears whole or not at all, so an interrupted build starts that set again."""
+    steps = {"main": build_main, "others": lambda *paths: build_others(folder / "main", *paths)}
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, step in steps.items():
+        if not (folder / name).exists():
+            print(f"Building {folder / name}", flush=True)
+            if os.geteuid() == 0:
+                output("apt-get", "update", "-qq")
+            with tempfile.TemporaryDirectory(dir=folder) as scratch:
+                (staging := Path(scratch, name)).mkdir()
+                step(staging, Path(scratch))
+                shutil.move(staging, folder / name)
