@@ -8,7 +8,13 @@ from setuptools import Extension, setup
 
 # No -march: the vector kernels carry their own target attributes and are chosen at run time.
 # No contraction of a * b + c: floating-point output must not depend on the CPU.
-FLAGS = ["-O3", "-funroll-loops", "-fno-inline-functions-called-once", "-ffp-contract=off", "-Wno-unused", "-Wno-sign-compare"]
+FLAGS = [
+    "-O3",
+    "-funroll-loops",
+    "-ffp-contract=off",
+    "-Wno-unused",
+    "-Wno-sign-compare",
+]
 DIRECTIVES = {
     "language_level": 3,
     "auto_pickle": False,

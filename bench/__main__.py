@@ -63,10 +63,19 @@ def plot(table, path):
     grid = figure.subplots(2, len(table), sharey=True, squeeze=False)
     tools = list(dict.fromkeys(tool for results in table.values() for tool in results))
     for column, (name, results) in enumerate(table.items()):
-        for line, (key, scale, unit) in enumerate([("seconds", 1, "seconds"), ("memory", 2**20, "peak MiB")]):
-            axes, values = grid[line][column], [results.get(t, {}).get(key, 0) / scale for t in tools]
+        for line, (key, scale, unit) in enumerate(
+            [("seconds", 1, "seconds"), ("memory", 2**20, "peak MiB")]
+        ):
+            axes, values = (
+                grid[line][column],
+                [results.get(t, {}).get(key, 0) / scale for t in tools],
+            )
             bars = axes.barh(tools, values, color=["#d1495b"] + ["#8d99ae"] * (len(tools) - 1))
-            axes.bar_label(bars, [f"{v:,.0f}" if v >= 20 else f"{v:.2g}" if v else "" for v in values], padding=3)
+            axes.bar_label(
+                bars,
+                [f"{v:,.0f}" if v >= 20 else f"{v:.2g}" if v else "" for v in values],
+                padding=3,
+            )
             axes.set(xticks=[], xlim=(0, 1.25 * max(values)))
             axes.set_title(f"{name}: {unit}", loc="left", fontsize=10)
             axes.spines[["top", "right", "bottom"]].set_visible(False)
@@ -77,13 +86,19 @@ def plot(table, path):
 
 def main():
     parser = argparse.ArgumentParser("python -m bench", description=__doc__)
-    parser.add_argument("--quick", nargs="?", const="", metavar="FILE", help="one file, or generated text")
-    parser.add_argument("--corpora", type=Path, default=Path(tempfile.gettempdir(), "wordtally-corpora"))
+    parser.add_argument(
+        "--quick", nargs="?", const="", metavar="FILE", help="one file, or generated text"
+    )
+    parser.add_argument(
+        "--corpora", type=Path, default=Path(tempfile.gettempdir(), "wordtally-corpora")
+    )
     parser.add_argument("--only", default="", metavar="REGEX", help="the rows to run, by name")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--rivals-only", action="store_true", help="leave out the slower peers")
     parser.add_argument("--hadoop", metavar="COMMAND", help="runs JOB INPUT OUTPUT on real Hadoop")
-    parser.add_argument("--results", type=Path, default=Path("build/bench"), help="for the JSON and the chart")
+    parser.add_argument(
+        "--results", type=Path, default=Path("build/bench"), help="for the JSON and the chart"
+    )
     arguments = parser.parse_args()
     table = {}
     with tempfile.TemporaryDirectory() as scratch:

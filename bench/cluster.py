@@ -18,7 +18,9 @@ def timed(function):
 
 
 def main(source):
-    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    cluster = LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
     with cluster, Client(cluster) as client:
         near, far = [], []
         for _ in range(5):
@@ -30,9 +32,11 @@ def main(source):
         words = dask.bag.read_text(source, blocksize="32MB").map(str.split).flatten()
         counts, bag = timed(lambda: words.frequencies().compute())
         assert abs(sum(count for _, count in counts) / tally.total() - 1) < 1e-6
-    print(f"local {min(near):.2f} s; cluster {min(far):.2f} s, {min(far) / min(near):.2f} times that")
+    print(
+        f"local {min(near):.2f} s; cluster {min(far):.2f} s, {min(far) / min(near):.2f} times that"
+    )
     print(f"dask.bag {bag:.1f} s: {bag / min(far):.0f}x the cluster's time")
-    print(f"shuffled {same.stats['shuffled_bytes'] / 1e6:.0f} MB of {same.stats['bytes'] / 1e6:.0f} MB")
+    print(f"shuffled {same.stats['shuffled_bytes']:,} bytes of {same.stats['bytes']:,}")
 
 
 if __name__ == "__main__":

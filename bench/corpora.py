@@ -110,7 +110,9 @@ def zipf_text(path, megabytes, vocabulary=200_000):
 def build_main(out, scratch):
     kernel_tree(scratch, tree := out / "tree")
     reader, data = unpack("bible-kjv", scratch), unpack("bible-kjv-text", scratch)
-    bible = text(output(reader / "usr/bin/bible", "-p", data / "usr/lib", "-l", "79", "gen1:1-rev22:21"))
+    bible = text(
+        output(reader / "usr/bin/bible", "-p", data / "usr/lib", "-l", "79", "gen1:1-rev22:21")
+    )
     write(out / "small.txt", [bible])
     write(out / "kjv.txt", [bible] * 100)
     dictionaries = [next(unpack(p, scratch).rglob("*.dict.dz")) for p in ("dict-gcide", "dict-wn")]

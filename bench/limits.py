@@ -9,7 +9,11 @@ from bench import corpora, measure
 from bench.rows import WORDTALLY
 
 BUDGETS = [
-    *[(f"main/{name}.txt", "256M", f"--sort {sort}") for name in ("ids", "code") for sort in ("count", "word")],
+    *[
+        (f"main/{name}.txt", "256M", f"--sort {sort}")
+        for name in ("ids", "code")
+        for sort in ("count", "word")
+    ],
     ("main/code.txt", "128M", ""),
     ("main/code.txt", "1G", "--tokenizer words --lower"),
     ("main/prose.txt", "512M", "--ngram 5"),
@@ -40,7 +44,10 @@ def main(folder, scratch):
     for name, budget, options in BUDGETS:
         seconds, peak = measure.watched(count(f"--memory {budget} {options}"), folder / name, out)
         spills = json.loads(Path(f"{out}.json").read_text())["spills"]
-        print(f"{name} --memory {budget} {options}: {peak / 2**20:.0f} MiB, {seconds:.1f} s, {spills} spills")
+        print(
+            f"{name} --memory {budget} {options}:"
+            f" {peak / 2**20:.0f} MiB, {seconds:.1f} s, {spills} spills"
+        )
     corpora.write(scratch / "line", ["one long line of the same few words " * 1000] * 60_000)
     seconds, peak = measure.watched(count("--memory 256M"), scratch / "line", out)
     print(f"one 2 GB line --memory 256M: {peak / 2**20:.0f} MiB, {seconds:.1f} s")
@@ -64,10 +71,14 @@ def main(folder, scratch):
         serial = stats["driver_cpu_seconds"]
         print(
             f"{name}: one worker {one:.2f} s, two {two:.2f} s;"
-            f" the driver's own CPU time, which is serial, is {serial:.2f} s: {serial / one:.1%} of one worker's time"
+            f" the driver's own CPU time, which is serial,"
+            f" is {serial:.2f} s: {serial / one:.1%} of one worker's time"
         )
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(sys.argv[1] if sys.argv[1:] else f"{tempfile.gettempdir()}/wordtally-corpora"), Path(temporary))
+        main(
+            Path(sys.argv[1] if sys.argv[1:] else f"{tempfile.gettempdir()}/wordtally-corpora"),
+            Path(temporary),
+        )

@@ -33,7 +33,9 @@ def seconds(command, source, target):
 def summed_pss(pid):
     total = 0
     with suppress(OSError, IndexError):
-        total += int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]) << 10
+        total += (
+            int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]) << 10
+        )
         for listing in Path(f"/proc/{pid}/task").glob("*/children"):
             total += sum(map(summed_pss, listing.read_text().split()))
     return total

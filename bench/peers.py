@@ -70,17 +70,22 @@ def _duckdb_words(table, others="", blanks=(9, 12, 13)):
     spaced = "text"
     for blank in blanks:
         spaced = f"replace({spaced}, chr({blank}), ' ')"
-    return f"(FROM (SELECT {others} unnest(string_split({spaced}, ' ')) AS word FROM {table}) WHERE word <> '')"
+    words = f"SELECT {others} unnest(string_split({spaced}, ' ')) AS word FROM {table}"
+    return f"(FROM ({words}) WHERE word <> '')"
 
 
 def _duckdb_pairs(source):
-    table = f"read_ndjson('{source}', columns = {{id: 'VARCHAR', text: 'VARCHAR'}}, maximum_object_size = 99999999)"
-    return f"SELECT id, word, count(*) AS n FROM {_duckdb_words(table, 'id,', (9, 10, 12, 13))} GROUP BY ALL"
+    columns = "columns = {id: 'VARCHAR', text: 'VARCHAR'}"
+    table = f"read_ndjson('{source}', {columns}, maximum_object_size = 99999999)"
+    words = _duckdb_words(table, "id,", (9, 10, 12, 13))
+    return f"SELECT id, word, count(*) AS n FROM {words} GROUP BY ALL"
 
 
 def duckdb(source, target):
     table = f"'{source}'" if source.endswith(".parquet") else _duckdb_lines(source)
-    _duckdb(f"SELECT word, count(*) FROM {_duckdb_words(table)} GROUP BY word ORDER BY word", target)
+    _duckdb(
+        f"SELECT word, count(*) FROM {_duckdb_words(table)} GROUP BY word ORDER BY word", target
+    )
 
 
 def duckdb_256m(source, target):
@@ -94,7 +99,11 @@ def duckdb_256m(source, target):
 
 
 def duckdb_line(source, target):
-    _duckdb(f"SELECT text, count(*) FROM {_duckdb_lines(source)} WHERE text <> '' GROUP BY 1 ORDER BY 1", target)
+    _duckdb(
+        f"SELECT text, count(*) FROM {_duckdb_lines(source)} WHERE text <> ''"
+        " GROUP BY 1 ORDER BY 1",
+        target,
+    )
 
 
 def duckdb_merge(source, target):
@@ -102,7 +111,10 @@ def duckdb_merge(source, target):
 
 
 def duckdb_doc_freq(source, target):
-    _duckdb(f"SELECT word, sum(n), count(*) FROM ({_duckdb_pairs(source)}) GROUP BY 1 ORDER BY 1", target)
+    _duckdb(
+        f"SELECT word, sum(n), count(*) FROM ({_duckdb_pairs(source)}) GROUP BY 1 ORDER BY 1",
+        target,
+    )
 
 
 def _tfidf_query(pairs):
@@ -128,7 +140,11 @@ def _clickhouse(query, target):
 
 
 def _clickhouse_count(tokens, table, target):
-    _clickhouse(f"SELECT arrayJoin({tokens}) AS word, count() FROM file({table}) GROUP BY word ORDER BY word", target)
+    _clickhouse(
+        f"SELECT arrayJoin({tokens}) AS word, count() FROM file({table})"
+        " GROUP BY word ORDER BY word",
+        target,
+    )
 
 
 def _clickhouse_json(source):
@@ -139,7 +155,9 @@ def clickhouse(source, target):
     if source.endswith(".parquet"):
         _clickhouse_count("splitByWhitespace(assumeNotNull(text))", f"'{source}'", target)
     elif ".jsonl" in source:
-        _clickhouse_count("splitByWhitespace(text)", f"'{source}', JSONEachRow, 'text String'", target)
+        _clickhouse_count(
+            "splitByWhitespace(text)", f"'{source}', JSONEachRow, 'text String'", target
+        )
     else:
         files = f"{source}/**" if source.endswith("tree") else source
         _clickhouse_count("splitByWhitespace(line)", f"'{files}', LineAsString", target)
@@ -157,11 +175,16 @@ def clickhouse_bigrams(source, target):
 
 def clickhouse_line(source, target):
     table = f"file('{source}', LineAsString)"
-    _clickhouse(f"SELECT line, count() FROM {table} WHERE line != '' GROUP BY line ORDER BY line", target)
+    _clickhouse(
+        f"SELECT line, count() FROM {table} WHERE line != '' GROUP BY line ORDER BY line", target
+    )
 
 
 def clickhouse_merge(source, target):
-    _clickhouse(f"SELECT word, sum(count) FROM file('{source}/*.parquet') GROUP BY word ORDER BY word", target)
+    _clickhouse(
+        f"SELECT word, sum(count) FROM file('{source}/*.parquet') GROUP BY word ORDER BY word",
+        target,
+    )
 
 
 def _clickhouse_pairs(source):
@@ -170,7 +193,10 @@ def _clickhouse_pairs(source):
 
 
 def clickhouse_doc_freq(source, target):
-    _clickhouse(f"SELECT word, sum(n), count() FROM ({_clickhouse_pairs(source)}) GROUP BY 1 ORDER BY 1", target)
+    _clickhouse(
+        f"SELECT word, sum(n), count() FROM ({_clickhouse_pairs(source)}) GROUP BY 1 ORDER BY 1",
+        target,
+    )
 
 
 def clickhouse_tfidf(source, target):

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from functools import cache
+from itertools import pairwise
 
 import regex
 
@@ -61,7 +62,7 @@ def joined(text, at):
 @cache
 def words_of(token):
     cuts = [0, *(at for at in range(1, len(token)) if not joined(token, at)), len(token)]
-    segments = [token[a:b] for a, b in zip(cuts, cuts[1:], strict=False)]
+    segments = [token[a:b] for a, b in pairwise(cuts)]
     return [s.replace("’", "'") for s in segments if any(c.isalnum() for c in s)]
 
 

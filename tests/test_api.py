@@ -124,3 +124,19 @@ def test_a_functions_exception_reaches_the_caller(options):
 def test_a_mapper_that_gives_the_wrong_thing(mapper):
     with pytest.raises(wt.FunctionError):
         wt.map_reduce(mapper, write("a", "abc"))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_function_from_a_module_that_workers_cannot_import(monkeypatch):
+    monkeypatch.setitem(sys.modules, "nowhere", module := type(sys)("nowhere"))
+    exec("def cut(line): return [line]", vars(module))
+    assert wt.count(write("a", "a\nb\na\n"), tokenizer=module.cut, **PARALLEL) == {"a": 2, "b": 1}
+
+
+def test_a_small_file_that_is_written_anew_and_longer():
+    def meddle(line):
+        write("in/b", "other, longer text")
+        return [line]
+
+    with pytest.raises(wt.InputError, match="in/b: it shrank, changed"):
+        wt.count([write("in/a", "a"), write("in/b", "first")], tokenizer=meddle)

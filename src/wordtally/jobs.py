@@ -72,7 +72,10 @@ class Job:
 
             self.spectrum = spectrum(self.driver, counts)
         cut = {*facts.cut, *["top"] * (options.top is not None)}
-        cut |= {"min_count"} if (options.min_count or 0) > 1 else set()
+        least = 0 if ":" in facts.settings["tokenizer"] else 2  # map_reduce can give any count
+        cut |= (
+            {"min_count"} if options.min_count is not None and options.min_count >= least else set()
+        )
         measure = count_measure(counts.width, facts.tokens, options)
         rows = partial(word_rows, self.driver, counts.runs, measure, options)
         return Result(counts.fields(options), rows, facts._replace(cut=sorted(cut)).header)

@@ -79,7 +79,7 @@ class _Values(ValuesView[int]):
         return (count for batch in self._mapping.table._rows for count in batch[1].tolist())
 
     def __contains__(self, value: object) -> bool:
-        return value in iter(self)
+        return any(count == value for count in self)
 
 
 class Tally(Mapping[str, int]):

@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 import reference
 from helpers import assert_rows, plain_text, random_text, rounds, write
-from wordtally._native.tokenizer import kernels
 
 import wordtally as wt
+from wordtally._native.tokenizer import kernels
 
 pytestmark = pytest.mark.usefixtures("cramped")
 PATTERNS = [
@@ -250,3 +250,9 @@ def test_long_keys_and_long_common_prefixes(options):
     text = " ".join(random.Random(0).sample(words * 2, 2 * len(words)))
     result = wt.count(write("a", text), memory="4M", jobs=2, split_size="100K", **options)
     assert_rows(result, reference.rows([("a", text)], **options))
+
+
+def test_a_huge_token_in_the_middle_of_a_document():
+    text = plain_text(0, 250_000, 99) + "x" * 7_000_000 + " w1 w2"
+    result = wt.count(write("a", text), doc_freq=True, ngram=(1, 2), memory="1M", split_size="99M")
+    assert_rows(result, reference.rows([("a", text)], doc_freq=True, ngram=(1, 2)))

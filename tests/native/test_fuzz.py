@@ -12,13 +12,13 @@ from collections import Counter
 
 import reference
 from helpers import random_text
+
+import wordtally as wt
 from wordtally._native.blocks import BlockWriter, Damaged, decode_block
 from wordtally._native.columns import Numbers, Text
 from wordtally._native.merge import Merge
 from wordtally._native.refine import NotText
 from wordtally._native.tokenizer import kernels
-
-import wordtally as wt
 from wordtally.batches import python_rows
 from wordtally.engine.counts import open_counts
 from wordtally.engine.tokens import Tokenizer

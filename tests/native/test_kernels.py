@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 import reference
 from helpers import ROOT, random_text
-from wordtally._native.tokenizer import kernels
 
+from wordtally._native.tokenizer import kernels
 from wordtally.batches import python_rows
 from wordtally.engine.tokens import Tokenizer
 from wordtally.options import make_options

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 import reference
 from helpers import ROOT, write
-from wordtally._native.wordbreak import segments
 
 import wordtally as wt
+from wordtally._native.wordbreak import segments
 
 CASES = ROOT.parent / "shared/unicode/WordBreakTest.txt"
 EVERYTHING = [chr(point) for point in range(1, sys.maxunicode + 1) if point >> 11 != 27]
@@ -16,8 +16,8 @@ EVERYTHING = [chr(point) for point in range(1, sys.maxunicode + 1) if point >> 1
 @pytest.mark.skipif(not CASES.exists(), reason="Unicode's WordBreakTest.txt is not here")
 def test_the_consortiums_word_boundaries():
     cases = [line.partition("#")[0].strip(" \t÷") for line in CASES.read_text("utf-8").splitlines()]
-    assert len(cases := list(filter(None, cases))) > 1800
-    for case in cases:
+    assert sum(map(bool, cases)) > 1800
+    for case in filter(None, cases):
         points = [part.replace("×", "").split() for part in case.split("÷")]
         expected = ["".join(chr(int(point, 16)) for point in part) for part in points]
         assert segments("".join(expected)) == expected, case

@@ -30,14 +30,16 @@ READERS = {
             f, sep="\t", quoting=3, names=NAMES, dtype={"word": str}, keep_default_na=False
         ),
         lambda f: duckdb.sql(
-            f"FROM read_csv('{f}', delim='\\t', quote='', escape='', header=false, columns={{word: 'TEXT', count: 'BIGINT'}})"
+            f"FROM read_csv('{f}', delim='\\t', quote='', escape='', header=false,"
+            " columns={word: 'TEXT', count: 'BIGINT'})"
         ),
     ],
     "csv": [
         lambda f: pl.read_csv(f, schema_overrides={"word": pl.String}),
         lambda f: pd.read_csv(f, dtype={"word": str}, keep_default_na=False),
         lambda f: duckdb.sql(
-            f"FROM read_csv('{f}', delim=',', quote='\"', escape='\"', header=true, types={{word: 'TEXT'}})"
+            f"FROM read_csv('{f}', delim=',', quote='\"', escape='\"', header=true,"
+            " types={word: 'TEXT'})"
         ),
     ],
     "jsonl": [

@@ -110,7 +110,7 @@ def test_input_and_scratch_on_s3(client, corpus, s3):
     assert not s3.find("bucket/scratch")
 
 
-@pytest.mark.parametrize("victim", ["maptask.MapTask.commit", "reducetask.ReduceTask.__call__"])
+@pytest.mark.parametrize("victim", ["maptask.MapTask.commit", "reducetask.ReduceTask.reduce"])
 def test_a_killed_worker(client, corpus, victim):
     def arm(name, marker):
         import importlib
@@ -123,10 +123,12 @@ def test_a_killed_worker(client, corpus, victim):
             result = real(*arguments)
             try:
                 os.mkdir(marker)
+                os.kill(os.getpid(), signal.SIGKILL)
             except FileExistsError:
-                return result
-            os.kill(os.getpid(), signal.SIGKILL)
+                pass
+            return result
 
+        dying.__name__ = method
         setattr(kind, method, dying)
 
     client.run(arm, victim, os.path.abspath("died"))

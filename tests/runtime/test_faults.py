@@ -194,7 +194,8 @@ def test_blocks_from_the_driver_are_read_again_if_they_can_be(container):
 def test_signals_stop_everything_and_clean_up(slow, number, status, library):
     write("slow.py", SLOW.replace("0.02", "60"))
     write("out", "old")
-    script = "import wordtally as w; w.count('slow.txt', tokenizer='slow:cut', split_size=9, scratch='scratch')"
+    script = "import wordtally as wt;"
+    script += "wt.count('slow.txt', tokenizer='slow:cut', split_size=9, scratch='scratch')"
     command = [sys.executable, "-c", script] if library else [*COMMAND, *SLOW_JOB]
     job = subprocess.Popen(
         command,
@@ -264,6 +265,7 @@ def attempt(expected):
     from wordtally.cli import main
 
     write("out", "old")
+    os.makedirs("scratch", exist_ok=True)
     status = main(["count", "a", "-o", "out", "--memory", "1M", "--scratch", "scratch", "-q"])
     assert (status, Path("out").read_text()) in [(0, expected), (1, "old")]
     assert (sorted(os.listdir()), os.listdir("scratch")) == (["a", "out", "scratch"], [])

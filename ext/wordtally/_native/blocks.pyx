@@ -34,7 +34,7 @@ class Damaged(ValueError):
     """A block is not what was written."""
 
 
-cdef inline void narrow(Packed* kind, uint8_t* out, const uint64_t* values, size_t n) noexcept nogil:
+cdef inline void narrow(Packed* _, uint8_t* out, const uint64_t* values, size_t n) noexcept nogil:
     cdef Packed value
     cdef size_t i
     for i in range(n):
@@ -42,7 +42,7 @@ cdef inline void narrow(Packed* kind, uint8_t* out, const uint64_t* values, size
         memcpy(out + i * sizeof(Packed), &value, sizeof(Packed))
 
 
-cdef inline void widen(Packed* kind, const uint8_t* data, uint64_t* values, size_t n) noexcept nogil:
+cdef inline void widen(Packed* _, const uint8_t* data, uint64_t* values, size_t n) noexcept nogil:
     cdef Packed value
     cdef size_t i
     for i in range(n):
@@ -181,7 +181,8 @@ cdef class BlockWriter:
         first = last = b""
         if staged.kind == TEXT:
             first = staged.text.data[:staged.values[0]]
-            last = staged.text.data[staged.text.size - staged.values[self.rows - 1]:staged.text.size]
+            size = staged.text.size
+            last = staged.text.data[size - staged.values[self.rows - 1]:size]
         for staged in self.staged:
             staged.text.size = 0
         self.rows = self.text_size = 0

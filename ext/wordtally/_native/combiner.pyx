@@ -164,7 +164,9 @@ cdef inline int make_room(Combiner table, Shelf* shelf, Slot* kind) except -1 no
     return 0
 
 
-cdef inline void load_keys(Combiner table, const Shelf* shelf, Batch* batch, Slot* kind) noexcept nogil:
+cdef inline void load_keys(
+    Combiner table, const Shelf* shelf, Batch* batch, Slot* kind
+) noexcept nogil:
     cdef size_t i
     cdef Span span
     if Slot is Long:

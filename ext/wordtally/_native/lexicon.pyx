@@ -49,7 +49,8 @@ cdef class Lexicon:
                 self.staged.size = 0
                 for i in range(n):
                     size = words.keys[start + i].size
-                    self.spans[i].start, self.spans[i].end = self.staged.size, self.staged.size + size
+                    self.spans[i].start = self.staged.size
+                    self.spans[i].end = self.staged.size + size
                     copy(extend(self.staged, size), words.keys[start + i].data, size)
                 self.combiner.apply(action, self.staged.data, self.spans, n, values + start)
                 start += n

@@ -47,9 +47,9 @@ cdef class Mapper:
     def is_half_full(self):
         return 2 * self.stream.combiner.footprint() > self.stream.combiner.room
 
-    def flush(self):
+    def flush(self, bint finished=True):
         """Write out all that has been counted."""
-        self.stream.flush()
+        self.stream.flush(finished)
 
 
 cdef int check_chunk(void* refiner, const uint8_t* chunk, size_t size) except -1 nogil:
@@ -102,7 +102,7 @@ cdef class CountingMapper(ChunkMapper):
                     self.chunks.apply(COUNT, text, self.scanner.spans, self.scanner.found, NULL)
                 self.scanned += self.scanner.found
                 if not self.tried and self.chunks.size > min(TRIAL_KEYS, self.chunks.room // 256):
-                    self.tried, self.bypass = True, self.chunks.size > self.scanned - self.scanned // 16
+                    self.tried, self.bypass = True, 16 * self.chunks.size > 15 * self.scanned
                 if self.chunks.is_full():
                     with gil:
                         self.spills += self.chunks.room == self.most_room
@@ -144,9 +144,9 @@ cdef class CountingMapper(ChunkMapper):
     def is_half_full(self):
         return 2 * self.chunks.footprint() > self.chunks.room
 
-    def flush(self):
+    def flush(self, bint finished=True):
         self.spill(False)
-        self.stream.flush()
+        self.stream.flush(finished)
 
 
 cdef enum:

@@ -47,7 +47,6 @@ cdef class Merge:
     cdef Cursor** losers  # the root is at 1, and the winner at 0
     cdef size_t ways, width, held
     cdef bint unique, refilled
-    cdef readonly object rows_read
 
     def __cinit__(self, streams, size_t width, bint unique=True):
         cdef size_t way
@@ -55,7 +54,7 @@ cdef class Merge:
             raise ValueError("too many columns to merge")
         self.streams = [iter(stream) for stream in streams] or [iter(())]
         self.ways, self.width, self.unique = len(self.streams), width, unique
-        self.batches, self.owners, self.rows_read = [None] * self.ways, [], 0
+        self.batches, self.owners = [None] * self.ways, []
         self.memory = Buffer(self.ways * (sizeof(Cursor) + sizeof(Cursor*)))
         self.cursors = <Cursor*>self.memory.data
         self.losers = <Cursor**>(self.cursors + self.ways)
@@ -103,7 +102,6 @@ cdef class Merge:
                 load_prefix(cursor)
                 self.batches[way] = batch
                 self.owners += keys.owners
-                self.rows_read += keys.rows
                 self.held += keys.rows * 16 + keys.size()
                 break
         return 0

@@ -26,7 +26,9 @@ cdef class Postings:
     cdef Buffer terms, postings, documents, names
     cdef size_t first  # the first posting of the last document, which is still open
 
-    cdef int begin(self, uint64_t number, bint cut, const uint8_t* name, size_t size) except -1 nogil
+    cdef int begin(
+        self, uint64_t number, bint cut, const uint8_t* name, size_t size
+    ) except -1 nogil
     cdef int note(
         self, const int64_t* numbers, const int64_t* weights, size_t n, size_t known
     ) except -1 nogil

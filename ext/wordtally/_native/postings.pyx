@@ -23,7 +23,9 @@ cdef class Postings:
         self.terms, self.postings = Buffer(), Buffer()
         self.documents, self.names = Buffer(), Buffer()
 
-    cdef int begin(self, uint64_t number, bint cut, const uint8_t* name, size_t size) except -1 nogil:
+    cdef int begin(
+        self, uint64_t number, bint cut, const uint8_t* name, size_t size
+    ) except -1 nogil:
         if self.documents.size:
             if last_document(self).number == number:
                 return 0
@@ -83,7 +85,7 @@ cdef class Postings:
             write("postings", document_rows(self, terms, False))
         if self.doc_freq:
             write("cut", document_rows(self, terms, True))
-        cdef bytes name = name_of(self, self.documents.size // sizeof(Document) - 1) if reopen else b""
+        cdef bytes name = last_name(self) if reopen else b""
         for buffer in (self.terms, self.postings, self.documents, self.names):
             (<Buffer>buffer).release()
         self.first = 0
@@ -94,7 +96,8 @@ cdef inline Document* last_document(Postings self) noexcept nogil:
     return <Document*>(self.documents.data + self.documents.size) - 1
 
 
-cdef bytes name_of(Postings self, size_t index):
+cdef bytes last_name(Postings self):
+    cdef size_t index = self.documents.size // sizeof(Document) - 1
     cdef Document* documents = <Document*>self.documents.data
     return self.names.data[documents[index - 1].name_end if index else 0:documents[index].name_end]
 

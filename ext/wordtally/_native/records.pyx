@@ -1,4 +1,4 @@
-"""Documents as one block of text, in which each ends with a line end, and an array of their ends."""
+"""Documents as one block of text, each with a line end, and an array of where they end."""
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_READ
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
@@ -100,7 +100,8 @@ def line_ends(data, size_t start, size_t end):
     cdef size_t size = end - start, word, at, last = 0
     cdef uint64_t found
     for word in range((size + 7) // 8):
-        found = bytes_equal(load(text + 8 * word), b"\n") | bytes_equal(load(text + 8 * word), b"\r")
+        found = load(text + 8 * word)
+        found = bytes_equal(found, b"\n") | bytes_equal(found, b"\r")
         while found:
             at = 8 * word + (trailing_zeros(found) >> 3) + 1
             found &= found - 1

@@ -61,12 +61,14 @@ cdef class Sorter:
         cdef Numbers values = Numbers(STEP)
         cdef size_t rows = 0, held = 0
         cdef Key key
+        cdef bint tied
         while item < end:
             if item + AHEAD < end:
                 prefetch(<const uint8_t*>(item[AHEAD].ref >> 16) - 8)
                 prefetch(<const uint8_t*>(item[AHEAD].ref >> 16) + 23)
             key = key_of(item.ref)
-            if rows and item.prefix == (item - 1).prefix and compare(&key, keys.keys + rows - 1) == 0:
+            tied = rows and item.prefix == (item - 1).prefix
+            if tied and compare(&key, keys.keys + rows - 1) == 0:
                 values.values[rows - 1] += value_of(item.ref)
                 self.repeats += 1
             elif rows == STEP or held >= BATCH_BYTES:

@@ -40,7 +40,9 @@ cdef class TokenStream:
     cdef int64_t numbers[MAX_SPANS]
 
     cdef int weigh(self, int64_t weight) except -1 nogil
-    cdef int begin(self, uint64_t document, bint cut, const uint8_t* name, size_t size) except -1 nogil
+    cdef int begin(
+        self, uint64_t document, bint cut, const uint8_t* name, size_t size
+    ) except -1 nogil
     cpdef int settle(self) except -1
     cdef int count_all(self) except -1 nogil
 

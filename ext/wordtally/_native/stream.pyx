@@ -38,7 +38,9 @@ cdef class TokenStream:
         mark.offset, mark.begins, mark.weight = self.text.size, False, weight
         return 0
 
-    cdef int begin(self, uint64_t document, bint cut, const uint8_t* name, size_t size) except -1 nogil:
+    cdef int begin(
+        self, uint64_t document, bint cut, const uint8_t* name, size_t size
+    ) except -1 nogil:
         cdef Mark* mark = <Mark*>extend(self.marks, sizeof(Mark))
         mark.offset, mark.begins, mark.document, mark.cut = self.text.size, True, document, cut
         mark.name_start, mark.name_end = self.names.size, self.names.size + size
@@ -108,10 +110,10 @@ cdef class TokenStream:
         self.text.size = self.marks.size = 0
         return tokens[:len(tokens) - 1]
 
-    def flush(self):
-        """Write out all that has been counted. The last document must be complete, or cut."""
+    def flush(self, bint finished=True):
+        """Write out all that has been counted. Unless `finished`, the last document goes on."""
         self.settle()
-        spill(self, True)
+        spill(self, finished)
 
 
 cdef inline bint read_marks(TokenStream self, size_t offset) noexcept nogil:
@@ -138,7 +140,8 @@ cdef inline int add_grams(TokenStream self, size_t first, size_t start, size_t e
             count_grams(self)
         at = self.pending
         for i in range(max(start, first + n - 1), end):
-            self.grams[at].start, self.grams[at].end = self.spans[i + 1 - n].start, self.spans[i].end
+            self.grams[at].start = self.spans[i + 1 - n].start
+            self.grams[at].end = self.spans[i].end
             self.weights[at] = self.weight
             at += 1
         self.tokens += <int64_t>(at - self.pending) * self.weight
@@ -201,9 +204,6 @@ cdef class Documents:
         if names is not None and names.rows != ends.rows:
             raise ValueError("each document needs one name")
         self.ends, self.first, self.names = ends, first, names
-
-    def __len__(self):
-        return self.ends.rows
 
     cdef int begin_up_to(self, TokenStream stream, size_t offset) except -1 nogil:
         """Begin the documents that start at or before `offset`."""

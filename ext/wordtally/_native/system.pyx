@@ -11,7 +11,7 @@ cdef extern from *:
     #endif
     #ifdef __GLIBC__
     #include <malloc.h>
-    #define wt_keep_heap(size) (mallopt(M_MMAP_THRESHOLD, size / 2), mallopt(M_TRIM_THRESHOLD, size))
+    #define wt_keep_heap(n) (mallopt(M_MMAP_THRESHOLD, n / 2), mallopt(M_TRIM_THRESHOLD, n))
     #else
     #define wt_keep_heap(size) 0
     #endif

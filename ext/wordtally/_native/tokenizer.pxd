@@ -18,7 +18,8 @@ cdef extern from "kernel.h" nogil:
     uint64_t hash_words "wt_hash"(const Hasher*, const uint64_t* key, int words)
 
     ctypedef void (*KeyLoader "wt_key_loader")(
-        const uint8_t*, const uint32_t*, const uint32_t*, size_t, const Hasher*, uint64_t*, uint64_t*
+        const uint8_t*, const uint32_t*, const uint32_t*, size_t, const Hasher*,
+        uint64_t*, uint64_t*
     ) noexcept nogil
 
     ctypedef struct Kernel "wt_kernel":

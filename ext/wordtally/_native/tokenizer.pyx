@@ -120,7 +120,7 @@ cdef class Scanner:
         return total
 
     def split(self, data, size_t start, size_t end):
-        """The chunks of data[start:end] that hold more than spaces and tabs. Long ones are views."""
+        """The chunks of data[start:end] with more than spaces and tabs. Long ones are views."""
         cdef Buffer spare = Buffer()
         cdef size_t i, at
         cdef Span span

@@ -1,0 +1,1 @@
+"""The extensions, whose sources are in ext/. Each has a stub here."""

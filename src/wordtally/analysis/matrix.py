@@ -1,16 +1,15 @@
 """The document-term matrix."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
-from numbers import Integral, Real
-from typing import Any, NamedTuple
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
 from wordtally._native.columns import Numbers, Text, numbers_from_bytes
 from wordtally._native.documents import name_rows, words_of
 from wordtally._native.measures import tfidf_weights
-from wordtally._native.refine import nfc
 from wordtally.analysis.selection import Selection
 from wordtally.batches import Batch, Batches, join, take
 from wordtally.engine.documents import Vocabulary

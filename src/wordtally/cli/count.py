@@ -30,5 +30,5 @@ def execute(arguments: dict[str, Any]) -> None:
         if os.isatty(0) and not options.quiet:
             say("Reading standard input. Ctrl-D ends it.")
             options = options._replace(progress=False)
-    corpus = find_corpus(inputs, options)
+    corpus = find_corpus(inputs, options._replace(output=options.output or "-"))
     run_command(options, corpus, lambda job: job.count(corpus))

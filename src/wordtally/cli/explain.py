@@ -66,9 +66,9 @@ def execute(arguments: dict[str, Any]) -> None:
     text = os.fsencode(" ".join(arguments["text"])) if arguments["text"] else None
     splits = list(mappings(text, find_sources(arguments["file"] or [], options)[0], options))
     outputs = [split.output(combine) for split in splits]
-    shares = {reducer: [] for reducer in range(reducers) if reducers <= MOST_LISTS} | shuffle(
-        outputs, reducers
-    )
+    shares = shuffle(outputs, reducers)
+    if reducers <= MOST_LISTS:
+        shares = {reducer: shares.get(reducer, []) for reducer in range(reducers)}
 
     texts = [(f"split {i} ({cell_text(s.name)})", [s.text]) for i, s in enumerate(splits)]
     _stage("SPLIT: the input is cut into splits, one for each mapper.", texts, cell_text)

@@ -24,7 +24,8 @@ def configure(parser: Parser) -> None:
 
 def _looked_up(counts: Counts, words: list[str], sort: str | None, job: Job) -> Result:
     """The words in the order asked, as the tally would have counted them; 0 if it did not."""
-    lookup, options, rows = Lookup(counts.runs[0], counts.width), job.options, []
+    lookup, options = Lookup(counts.runs[0], counts.width), job.options
+    rows: list[tuple[Any, ...]] = []
     for typed in words:
         word = (
             typed

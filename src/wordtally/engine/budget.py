@@ -57,7 +57,7 @@ def local_budget(options: Options, needs: Needs) -> Budget:
     workers = min(
         requested_workers(options),
         (free - needs.window) // (each + LEAST_SHARE),
-        (machine.open_file_limit() - 32) // 3,
+        (machine.open_file_limit() // 2 - 16) // 3,
     )
     workers = max(workers, 1)
     share = (free - (needs.window if workers > 1 else 0)) // workers - each

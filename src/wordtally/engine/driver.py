@@ -64,14 +64,15 @@ class Driver:
         """A run being read holds its block, that block decoded, and the block before it."""
         each = max(2 * run.largest + min(run.rows, 4096) * 64 for run in runs)
         each += 2 * REMOTE_WINDOW if is_url(self.scratch.parent or "") else 0
-        files = machine.open_file_limit() - 24
+        files = machine.open_file_limit() // 2 - 8  # the other half is for the workers' pipes
         files //= 1 if self.options.scheduler is None else 8  # threads share a worker's limit
         return max(2, min(self.budget.room // 2 // each, files, MAX_FAN_IN))
 
     def _narrowed(self, runs: list[Run], width: int) -> list[Run]:
         """Merge the smallest runs, in passes, until one merge can take them all."""
         while runs and len(runs) > (fan_in := self._fan_in(runs)):
-            runs, tasks = sorted(runs, key=lambda run: run.size), []
+            runs = sorted(runs, key=lambda run: run.size)
+            tasks: list[ReduceTask] = []
             while len(runs) > 1 and (excess := len(runs) + len(tasks) - fan_in) > 0:
                 size = min(fan_in, max(excess + 1, 2))
                 tasks.append(ReduceTask(runs[:size], None, None, Stage(width=width)))
@@ -103,7 +104,7 @@ class Driver:
 
     def _results(self, tasks: list[ReduceTask], small: bool) -> Iterator[Reduced]:
         if self.journal is None:
-            yield from self.runtime.run(tasks, small)
+            yield from self.runtime.run([task.reduce for task in tasks], small)
             return
         from wordtally.engine.journal import digest
 
@@ -112,7 +113,7 @@ class Driver:
             digest(getattr(t.stage.work, "func", t.stage.work).__name__, t.runs, t.low, t.high)
             for t in tasks
         ]
-        todo = [task for task, key in zip(tasks, keys, strict=True) if key not in saved]
+        todo = [task.reduce for task, key in zip(tasks, keys, strict=True) if key not in saved]
         results = self.runtime.run(todo, small)
         for key in keys:
             if key not in saved:

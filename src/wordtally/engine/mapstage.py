@@ -38,7 +38,7 @@ class Corpus(NamedTuple):
         return Needs(
             driver=len(self.sources) * budget.PER_FILE + remote,
             worker=remote + budget.ARROW_READER * (self.kind == "parquet"),
-            window=max((window_size(s) for s in self.sources if s.codec), default=0),
+            window=window_size(self.sources),
             records=self.kind != "text" or options.documents == "lines",
         )
 
@@ -177,7 +177,8 @@ def _check_fields(options: Options, notes: Notes) -> None:
         ("lacking", options.field or "text", "--field"),
         ("unnamed", options.id_field, "--id-field"),
     ]:
-        if 0 < documents == notes.counters[counter]:
+        # A small shard may, by chance, hold only records that lack the field.
+        if (100 if options.shard else 0) < documents == notes.counters[counter]:
             found = ", ".join(sorted(notes.fields)[:30]) or "none"
             raise InputError(
                 f"no record has the field {field!r}; the fields found are {found}."

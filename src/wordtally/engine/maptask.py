@@ -1,6 +1,7 @@
 """The map task: one mapper, which keeps its table across all the splits that it is given."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from wordtally._native.records import count_lines
@@ -64,7 +65,7 @@ class MapTask:
         self.reader = PieceReader(reading, advance, mapped)
         self.tokenizer = tokenizer_for(reading)
         self.runs: dict[str, list[Run]] = {}
-        self.mapper = self.tokenizer.mapper(room, _Spiller(store, self.runs))
+        self.mapper = self.tokenizer.mapper(room, partial(_spill, store, self.runs))
         self.keys: list[Key] = []
         self.document = 0
         self.committed = {"tokens": 0, "spills": 0}
@@ -82,7 +83,7 @@ class MapTask:
             if self.options.verbatim:
                 block = self._as_hadoop_reads(block)
             if block.end - block.start > OVERSIZED and self.mapper.is_half_full():
-                self.mapper.flush()  # one huge token or record needs the room
+                self.mapper.flush(finished=False)  # one huge token or record needs the room
             if self.reading.whole_files:
                 counters["documents"] += opening and block.offset == 0
                 opening = opening and not self._open_document(block, piece)
@@ -156,11 +157,6 @@ class MapTask:
         return commit
 
 
-class _Spiller(NamedTuple):
-    """Apart from the task, so that no cycle keeps the tables alive once the task is dropped."""
-
-    store: Store
-    runs: dict[str, list[Run]]
-
-    def __call__(self, channel: str, batches: Batches) -> None:
-        self.runs.setdefault(channel, []).extend(write_run(self.store, batches))
+def _spill(store: Store, runs: dict[str, list[Run]], channel: str, batches: Batches) -> None:
+    """Not a method: a cycle would keep the tables alive after the task is dropped."""
+    runs.setdefault(channel, []).extend(write_run(store, batches))

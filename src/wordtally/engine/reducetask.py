@@ -47,7 +47,7 @@ class ReduceTask(NamedTuple):
             zeros = Numbers.repeat(0, len(keys))
             yield (keys, zeros, counts) if index else (keys, counts, zeros)
 
-    def __call__(self, store: Store) -> Reduced:
+    def reduce(self, store: Store) -> Reduced:
         rows = total = 0
 
         def merged() -> Iterator[Batch]:

@@ -70,7 +70,9 @@ def _shares(reducers: int, batches: Batches) -> Iterator[tuple[int, Batch]]:
             start = stop
 
 
-def _format(settings: Settings, batches: Batches, store: Store) -> tuple[list[Part], dict[int, int]]:
+def _format(
+    settings: Settings, batches: Batches, store: Store
+) -> tuple[list[Part], dict[int, int]]:
     """The lines of a range, and the offset in them at which each reducer's end."""
     layout, ends = separated(settings.separator.encode(), ["raw", "raw"]), {}
     with BlobWriter(store) as blob:

@@ -2,18 +2,20 @@
 
 import codecs
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 from wordtally.compression import zstd_module
 from wordtally.errors import Error, InputError, ResourceError, reason
-from wordtally.inputs.sources import Source, raw_chunks
+from wordtally.inputs.sources import Opened, Source, raw_chunks
 from wordtally.options import Options
+from wordtally.storage.files import is_url
 
 CHUNK = 1 << 20
 READ = 128 << 10
 USUAL_WINDOW = 8 << 20
+REMOTE_PROBES = 8
 
 
 def _decompressor(codec: str, window: int) -> Any:
@@ -39,14 +41,18 @@ def _wants_memory(error: Exception) -> bool:
     return "memory" in str(error).lower()
 
 
-def window_size(source: Source) -> int:
-    """The memory that decoding the start of this source takes."""
-    window = USUAL_WINDOW
-    if source.codec in ("zstd", "xz") and source.size:
-        head = next(raw_chunks(source, 4096), b"")
+def window_size(sources: Iterable[Source]) -> int:
+    """The memory that decoding these sources takes, going by their first bytes."""
+    compressed = [source for source in sources if source.codec]
+    window = USUAL_WINDOW if compressed else 0
+    for number, source in enumerate(s for s in compressed if s.codec in ("zstd", "xz") and s.size):
+        if number >= REMOTE_PROBES and is_url(source.location):
+            continue
+        with Opened(source) as reader:
+            head = reader.read(0, 4096)
         while window < 4 << 30:
             try:
-                _decompressor(source.codec, window).decompress(head, 1)
+                _decompressor(str(source.codec), window).decompress(head, 1)
                 break
             except Exception as error:
                 if not _wants_memory(error):

@@ -56,7 +56,8 @@ class Finder:
         self.seen: set[object] = set()
         self.matched = 0
         written = [path for path in (options.output, options.stats, options.plot) if path]
-        self.written = {*written, *map(identity, written), identity(1)} - {None, STDIN}
+        files = (identity(1 if path == "-" else path) for path in written)
+        self.written = {*written, *files} - {None, "-"}
 
     def is_wanted(self, relative: str, is_folder: bool = False) -> bool:
         if self.options.exclude and _matches(relative, self.options.exclude):
@@ -99,7 +100,8 @@ class Finder:
         if not path.startswith("/"):
             self.here = self.here or os.getcwd()
         location = path if path.startswith("/") else f"{self.here}/{path}"
-        self._add(local_source(path, location, status), (status.st_dev, status.st_ino), named)
+        source = local_source(path, location, status, len(self.sources))
+        self._add(source, (status.st_dev, status.st_ino), named)
 
     def _add(self, source: Source, key: object, named: bool) -> None:
         if key in self.written:

@@ -41,7 +41,8 @@ class JsonLines:
         self.fields = wanted_fields(reading)
         self.paths = [parse_path(field) for field in self.fields]
         # A dotted name may also be one key, as in flattened logs.
-        shape = _shape([*filter(None, self.paths), *([field] for field in self.fields)])
+        keys: list[Path] = [[field] for field in self.fields]
+        shape = _shape([path for path in self.paths if path and path[0]] + keys)
         self.decode = msgspec.json.Decoder(shape).decode
         self.flat = all(len(path) == 1 for path in self.paths)
 

@@ -9,16 +9,9 @@ from wordtally.inputs.arrow import arrow_block, offered, pa, strings_at
 from wordtally.inputs.blocks import RECORD_STEP, Block, Notes, Reading
 from wordtally.inputs.fields import WrongShape, document_names, parse_path, wanted_fields
 from wordtally.inputs.sources import Opened, Source
-from wordtally.storage.files import filesystem, is_url
+from wordtally.storage.files import is_url, open_file
 
 pq: Any = import_extra("pyarrow.parquet", "arrow")
-
-
-def _open(source: Source) -> Any:
-    if not is_url(source.location):
-        return pa.OSFile(source.location)
-    system, path = filesystem(source.location)
-    return system.open(path, "rb", cache_type="none")
 
 
 def parquet_blocks(
@@ -28,7 +21,12 @@ def parquet_blocks(
         raise InputError(f"{source.label}: Parquet must be a file, not piped or compressed again")
     with Opened(source):
         try:
-            with _open(source) as handle:
+            remote = is_url(source.location)
+            with (
+                open_file(source.location, cache_type="none")
+                if remote
+                else pa.OSFile(source.location) as handle
+            ):
                 file = pq.ParquetFile(
                     handle, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
                 )

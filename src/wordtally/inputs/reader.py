@@ -1,13 +1,23 @@
 """Reads the pieces of a split, whatever their kind, as blocks for a mapper."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from wordtally._native.formatting import numbered
 from wordtally._native.records import count_lines, line_ends
-from wordtally.inputs.blocks import RECORD_STEP, STEP, Block, Cutter, Notes, Reading, not_text
+from wordtally.inputs.blocks import (
+    MAX_RECORD,
+    RECORD_STEP,
+    STEP,
+    Block,
+    Cutter,
+    Notes,
+    Reading,
+    not_text,
+    too_long,
+)
 from wordtally.inputs.decoding import utf8_chunks
 from wordtally.inputs.fields import name_prefix
 from wordtally.inputs.sources import Opened, Source, changed
@@ -120,12 +130,14 @@ class PieceReader:
 
     def documents(self, block: Block) -> Iterator[Block]:
         """A block as blocks of documents, with `ends` and, if they are needed, `names`."""
+        if block.end - block.start > MAX_RECORD + 4 * STEP:
+            raise too_long(block.source, MAX_RECORD, self.reading.blanks)
         if block.ends is not None:
             yield self._named(block)
         elif self.reading.kind == "jsonl":
             for part in self.cutter.steps(block, RECORD_STEP):
                 yield self._named(
-                    self._json.parse(part, self.notes, lambda: self._lines_before(part))
+                    self._json.parse(part, self.notes, partial(self._lines_before, part))
                 )
         else:
             for part in self.cutter.steps(block, RECORD_STEP):

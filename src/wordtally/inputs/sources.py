@@ -9,10 +9,20 @@ from isal.isal_zlib import crc32
 
 from wordtally.compression import split_extensions
 from wordtally.errors import InputError
-from wordtally.storage.files import FileReader, Reader, filesystem, is_url, open_reader, unreadable
+from wordtally.storage.files import (
+    FileReader,
+    Reader,
+    filesystem,
+    is_url,
+    open_file,
+    open_reader,
+    unreadable,
+)
 
 STDIN = "-"
-SAMPLED_FROM = 1 << 20  # larger files are checked for new bytes in the place of their old ones
+# A sample of its bytes tells a file that has grown from one that was written anew. It costs an
+# open, so beyond the first files only the large ones have one.
+SAMPLED_FILES, SAMPLED_SIZE = 4096, 256 << 10
 
 
 class Source(NamedTuple):
@@ -30,7 +40,7 @@ class Source(NamedTuple):
         return "standard input" if self.location == STDIN else self.name
 
 
-def local_source(name: str, location: str, status: os.stat_result) -> Source:
+def local_source(name: str, location: str, status: os.stat_result, found: int) -> Source:
     codec = split_extensions(name)[1]
     # Files in /proc claim to be empty, and so are read as pipes are.
     if not stat.S_ISREG(status.st_mode) or location.startswith(
@@ -38,7 +48,7 @@ def local_source(name: str, location: str, status: os.stat_result) -> Source:
     ):
         return Source(name, location, None, codec=codec)
     source = Source(name, location, status.st_size, (status.st_ino, status.st_mtime_ns), codec)
-    if status.st_size >= SAMPLED_FROM:
+    if found < SAMPLED_FILES or status.st_size >= SAMPLED_SIZE:
         try:
             with FileReader(location) as reader:
                 return source._replace(sample=_sample(reader, status.st_size))
@@ -48,7 +58,8 @@ def local_source(name: str, location: str, status: os.stat_result) -> Source:
 
 
 def _sample(reader: Reader, size: int) -> int:
-    return int(crc32(reader.read(0, 4096) + reader.read(size - 4096, 4096)))
+    step = min(size, 4096)
+    return int(crc32(reader.read(0, step) + reader.read(size - step, step)))
 
 
 def remote_stamp(info: dict[str, Any]) -> str:
@@ -70,7 +81,10 @@ def check_unchanged(source: Source, reader: Reader) -> None:
     else:
         system, path = filesystem(source.location)
         system.invalidate_cache()
-        info = system.info(path)
+        try:
+            info = system.info(path)
+        except Exception as error:
+            raise unreadable(source.name, error) from None
         same = (info["size"], remote_stamp(info)) == (source.size, source.stamp)
     if not same:
         raise changed(source)
@@ -112,14 +126,13 @@ def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
             yield from reader.chunks(0, source.size, 4 << 20 if is_url(source.location) else size)
         return
     try:
-        if is_url(source.location):
-            system, path = filesystem(source.location)
-            file = system.open(path, "rb", block_size=0)
-        else:
-            is_stdin = source.location == STDIN
-            file = open(0 if is_stdin else source.location, "rb", closefd=not is_stdin)  # noqa: SIM115
-            _widen_pipe(file.fileno())
-        with file:
+        is_stdin = source.location == STDIN
+        with (
+            open(0, "rb", closefd=False)
+            if is_stdin
+            else open_file(source.location, block_size=0) as file
+        ):
+            _widen_pipe(file)
             while (chunk := file.read(size)) != b"":
                 if chunk is None:  # another program has made the pipe non-blocking
                     import select
@@ -131,10 +144,10 @@ def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
         raise unreadable(source.label, error) from None
 
 
-def _widen_pipe(fd: int) -> None:
+def _widen_pipe(file: Any) -> None:
     import fcntl
 
     try:
-        fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, 1 << 20)
+        fcntl.fcntl(file.fileno(), fcntl.F_SETPIPE_SZ, 1 << 20)
     except (OSError, AttributeError):
         return

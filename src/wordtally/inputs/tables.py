@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import Any
 
 from wordtally.compression import split_extensions
 from wordtally.errors import InputError
@@ -39,7 +40,7 @@ def _lines(blocks: Iterable[Block], reading: Reading) -> Iterator[str]:
 class _Table:
     def __init__(self, source: Source, lines: Iterator[str], reading: Reading) -> None:
         self.source, self.reading, self.fields = source, reading, wanted_fields(reading)
-        self.quoting = csv.QUOTE_NONE if reading.options.literal_quotes else csv.QUOTE_MINIMAL
+        self.quoting: Any = csv.QUOTE_NONE if reading.options.literal_quotes else csv.QUOTE_MINIMAL
         self.head = list(islice(lines, HEADER_SEARCH))
         self.lines = lines
         self.held = 0  # characters read for the current row

@@ -37,6 +37,7 @@ class Pool:
         self.folder, self.size = folder, size
         self.workers: list[Worker] = []
         self.job: MapJob | None = None
+        self.must_fork = False  # the one way to hand over a function that cannot be pickled
         self.losses: Counter[Any] = Counter()
         self.tasks: Sequence[Task[Any]] = ()
         self.waiting: deque[int] = deque()
@@ -44,14 +45,14 @@ class Pool:
 
     def _start(self) -> Worker:
         factory = self.job.new_mapper if self.job else None
-        fork, pickled = can_fork_safely(), None
+        fork, pickled = self.must_fork or can_fork_safely(), None
         if factory and not fork:
             import cloudpickle
 
             try:
                 pickled = cloudpickle.dumps(factory)
             except Exception:
-                fork = True  # the one way left to hand over a function that cannot be pickled
+                fork = self.must_fork = True
         try:
             process = Process(self.folder, fork, factory, (w.process for w in self.workers))
         except OSError as error:
@@ -89,9 +90,12 @@ class Pool:
             if self.job:
                 self.job.advance(bytes_read)
                 worker.bytes_read += bytes_read
-            if kind == FAILED:
+            if kind == FAILED and worker.request == "load":
+                self.must_fork = True
+                worker.process.kill()  # and it is replaced, as any dead worker is
+            elif kind == FAILED:
                 raise value
-            if kind != PROGRESS:
+            elif kind != PROGRESS:
                 request, worker.request = worker.request, None
                 yield worker, request, value
 

@@ -16,7 +16,7 @@ from wordtally.runtime.base import MapperFactory
 from wordtally.runtime.channel import Channel, shared_memory
 from wordtally.runtime.worker import work
 
-SMALL_PROCESS = 128 << 20
+SMALL_PROCESS = 40 << 20  # a fork keeps a copy of each page that its parent then changes
 BOOT = "import sys; sys.path[:] = {path!r}; from wordtally.runtime.worker import main; main{args!r}"
 
 
@@ -38,7 +38,10 @@ class Process:
         self.popen: Any = None
         (request_out, request_in), (reply_out, reply_in) = os.pipe(), os.pipe()
         memory = shared_memory()
-        self.channel, theirs = Channel(reply_out, request_in, *memory), (request_out, reply_in, *memory)
+        self.channel, theirs = (
+            Channel(reply_out, request_in, *memory),
+            (request_out, reply_in, *memory),
+        )
         # A signal must wait until the child has its own handlers, and the parent knows its pid.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
         try:
@@ -55,7 +58,11 @@ class Process:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def _fork(
-        self, theirs: tuple[int, ...], folder: str, factory: MapperFactory | None, siblings: list["Process"]
+        self,
+        theirs: tuple[int, ...],
+        folder: str,
+        factory: MapperFactory | None,
+        siblings: list["Process"],
     ) -> None:
         for stream in (sys.stdout, sys.stderr):
             with suppress(Exception):

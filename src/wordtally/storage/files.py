@@ -30,6 +30,17 @@ def filesystem(url: str) -> tuple[Any, str]:
     return system, path
 
 
+def open_file(location: str, **remote_options: Any) -> Any:
+    """A binary file to read from its start."""
+    if not is_url(location):
+        return open(location, "rb")
+    system, path = filesystem(location)
+    try:
+        return system.open(path, "rb", **remote_options)
+    except Exception as error:
+        raise OSError(reason(error)) from error
+
+
 class Reader:
     """Bytes in memory. Subclasses read from elsewhere, and raise OSError when they cannot."""
 
@@ -65,7 +76,9 @@ class FileReader(Reader):
 
     def read(self, offset: int, size: int) -> bytes:
         data = os.pread(self.fd, size, offset)
-        while 0 < len(data) < size and (more := os.pread(self.fd, size - len(data), offset + len(data))):
+        while 0 < len(data) < size and (
+            more := os.pread(self.fd, size - len(data), offset + len(data))
+        ):
             data += more
         return data
 
@@ -99,7 +112,10 @@ class RemoteReader(Reader):
         if not self.offset <= offset <= offset + size <= self.offset + len(self.data):
             end = max(offset + size, min(offset + REMOTE_WINDOW, self.horizon))
             try:
-                self.data, self.offset = self.system.cat_file(self.path, start=offset, end=end), offset
+                self.data, self.offset = (
+                    self.system.cat_file(self.path, start=offset, end=end),
+                    offset,
+                )
             except Exception as error:
                 raise OSError(reason(error)) from error
         return super().read(offset - self.offset, size)

@@ -5,7 +5,7 @@ import weakref
 from typing import Any
 
 from wordtally.storage.blobs import Blob, scratch_error
-from wordtally.storage.files import filesystem, is_url, unreadable, write_all
+from wordtally.storage.files import is_url, open_file, unreadable, write_all
 from wordtally.storage.scratch import default_parent
 
 SMALL_RESULT = 4 << 20
@@ -18,25 +18,20 @@ class Held:
 
     def __init__(self, scratch: str | None = None) -> None:
         self.scratch = None if scratch is None or is_url(scratch) else scratch
-        self.data, self.fd, self.size = bytearray(), -1, 0
+        self.data: list[bytes] = []
+        self.fd, self.size = -1, 0
 
     @classmethod
     def of_file(cls, location: str) -> "Held":
         """A file's present bytes, even if it is later removed or replaced."""
         held = cls()
         try:
-            if is_url(location):
-                system, path = filesystem(location)
-                file = system.open(path, "rb")
-            else:
-                file = open(location, "rb")  # noqa: SIM115
-            with file:
-                if not is_url(location) and (size := os.fstat(file.fileno()).st_size) > SMALL_FILE:
+            with open_file(location) as file:
+                size = 0 if is_url(location) else os.fstat(file.fileno()).st_size
+                if size > SMALL_FILE:
                     held._keep(file.fileno())
                     held.size = size
-                while held.fd < 0 or is_url(location) or not file.seekable():
-                    if not (chunk := file.read(1 << 20)):
-                        break
+                while size <= SMALL_FILE and (chunk := file.read(1 << 20)):
                     held.write(chunk)
         except OSError as error:
             raise unreadable(location, error) from None
@@ -49,7 +44,7 @@ class Held:
     def write(self, data: Any) -> None:
         self.size += len(data)
         if self.size <= SMALL_RESULT:
-            self.data += memoryview(data)
+            self.data.append(bytes(data))
             return
         try:
             if self.fd < 0:
@@ -58,16 +53,16 @@ class Held:
                 self.scratch = self.scratch or default_parent()
                 with tempfile.TemporaryFile(dir=self.scratch) as file:
                     self._keep(file.fileno())
-                write_all(self.fd, self.data)
-                self.data = bytearray()
+                write_all(self.fd, b"".join(self.data))
+                self.data = []
             write_all(self.fd, data)
         except OSError as error:
             raise scratch_error(str(self.scratch), error) from None
 
     def blob(self) -> Blob:
         if self.fd < 0:
-            self.data = bytes(self.data)  # type: ignore[assignment]
-            return Blob("", self.size, bytes(self.data))
+            self.data = [b"".join(self.data)]
+            return Blob("", self.size, self.data[0])
         folder = f"/proc/{os.getpid()}/fd" if SHAREABLE else "/dev/fd"
         return Blob(f"{folder}/{self.fd}", self.size)
 

@@ -69,7 +69,7 @@ class RunWriter:
     def _add_block(self, block: Any, first: bytes, last: bytes) -> None:
         self.unindexed += 1
         if self.ordered and self.last is not None and self.unindexed >= self.stride:
-            key = first[: len(os.path.commonprefix([self.last, first[:MAX_INDEX_KEY]])) + 1]
+            key = first[: len(os.path.commonprefix([self.last, first])) + 1]  # noqa: RUF071
             if len(key) <= MAX_INDEX_KEY:
                 self.keys.append(key)
                 self.offsets.append(self.offset)

@@ -1,0 +1,19 @@
+from collections.abc import Callable
+from typing import Any, Self, final
+
+from _typeshed import ReadableBuffer
+
+from wordtally._native.memory import Buffer
+
+HEADER_SIZE: int
+
+class Damaged(ValueError): ...
+
+@final
+class BlockWriter:
+    def __new__(cls, emit: Callable[[Buffer, bytes, bytes], object]) -> Self: ...
+    def add(self, batch: tuple[Any, ...]) -> None: ...
+    def flush(self) -> None: ...
+
+def block_size(data: ReadableBuffer, offset: int) -> int: ...
+def decode_block(data: ReadableBuffer) -> tuple[Any, ...]: ...

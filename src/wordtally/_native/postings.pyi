@@ -1,0 +1,5 @@
+from typing import Self, final
+
+@final
+class Postings:
+    def __new__(cls, per_document: bool, doc_freq: bool) -> Self: ...

@@ -1,0 +1,13 @@
+from collections.abc import Iterable
+
+from _typeshed import ReadableBuffer
+
+from wordtally._native.columns import Numbers
+from wordtally._native.memory import Buffer
+
+def pack_strings(strings: Iterable[str | None], limit: int) -> tuple[Buffer, Numbers]: ...
+def pack_arrow(
+    offsets: ReadableBuffer, data: ReadableBuffer, rows: int
+) -> tuple[Buffer, Numbers]: ...
+def line_ends(data: ReadableBuffer, start: int, end: int) -> Numbers: ...
+def count_lines(data: ReadableBuffer, start: int, end: int) -> int: ...
