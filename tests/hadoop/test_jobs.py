@@ -157,3 +157,11 @@ def test_explain():
     assert (
         len(output("explain", "--file", write("c", plain_text(0, 50_000, 9999))).splitlines()) < 60
     )
+
+
+def test_empty_settings_and_a_file_that_is_only_a_mark():
+    settings = {"docwordcount.delimiter": "", "mapreduce.output.textoutputformat.separator": ""}
+    counters = wt.hadoop_job(
+        "docwordcount", [write("a", "w"), write("b", "\ufeff")], "out", settings
+    )
+    assert (part(), counters["Map input records"]) == ("w#####a\t1\n", 1)

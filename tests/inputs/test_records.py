@@ -92,7 +92,7 @@ def test_a_malformed_line_is_named(bad, name):
     "table",
     [
         'id,text\n1,"a, b\r\n""c"""\n2,a\n',
-        '\ufeffid;text\r\n1;"a, b\n""c"""\r\n;\r\n2;a\r\n',
+        '\ufeffID;TEXT\r\n1;"a, b\n""c"""\r\n;\r\n2;a\r\n',
         'Report of 2020\n\ntext\tid\n"a, b\n""c"""\t1\na\t2',
         'sep=;\nid;"text" \n1;"a, b ""c"""\n2;a;;\n',
         'id, text\n1, "a, b ""c"""\nid, text\n2, a\n',

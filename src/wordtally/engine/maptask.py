@@ -102,12 +102,13 @@ class MapTask:
 
     def _as_hadoop_reads(self, block: Block) -> Block:
         """Count the lines, which Hadoop calls records, and drop a mark at the start of a file."""
-        text = memoryview(block.data)[block.start : block.end]
-        unfinished = bool(text) and not block.last and text[-1] not in b"\r\n"
-        self.reader.notes.counters["lines"] += count_lines(text, 0, len(text)) - unfinished
+        counters, text = self.reader.notes.counters, memoryview(block.data)[block.start : block.end]
         if block.offset == 0 and text[: len(MARK)] == MARK:
-            self.reader.notes.counters["documents"] += 1
-            return block._replace(start=block.start + len(MARK), offset=len(MARK))
+            counters["documents"] += 1
+            block = block._replace(start=block.start + len(MARK), offset=len(MARK))
+            text = text[len(MARK) :]
+        unfinished = bool(text) and not block.last and text[-1] not in b"\r\n"
+        counters["lines"] += count_lines(text, 0, len(text)) - unfinished
         return block
 
     def _number(self, source: Source, place: int, documents: int) -> int:

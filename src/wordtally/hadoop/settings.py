@@ -47,6 +47,8 @@ def parse_settings(given: Mapping[str, object]) -> Settings:
                     f"the setting {name} is not supported; docs/hadoop.md lists those that are"
                 )
             continue
+        if not text:  # Hadoop takes an empty value for none
+            continue
         try:
             if field == "reducers":
                 settings = settings._replace(reducers=whole_number(text))

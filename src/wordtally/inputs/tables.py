@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from wordtally._native.refine import nfc
 from wordtally.compression import split_extensions
 from wordtally.errors import InputError
 from wordtally.inputs.blocks import (
@@ -37,6 +38,12 @@ def _lines(blocks: Iterable[Block], reading: Reading) -> Iterator[str]:
             yield line.decode(errors="replace").replace("\0", "\ufffd").lstrip("\ufeff")
 
 
+def _places(header: list[str], field: str) -> list[int]:
+    """The columns that have this name or, if none does, this name in another letter case."""
+    exact = [index for index, name in enumerate(header) if name == field]
+    return exact or [i for i, name in enumerate(header) if nfc(name.lower()) == nfc(field.lower())]
+
+
 class _Table:
     def __init__(self, source: Source, lines: Iterator[str], reading: Reading) -> None:
         self.source, self.reading, self.fields = source, reading, wanted_fields(reading)
@@ -58,7 +65,7 @@ class _Table:
                     skipinitialspace=delimiter != " ",
                 )  # fmt: skip
                 cells = [cell.strip() for cell in next(rows, [])]
-                if self.fields[0] in cells:
+                if _places(cells, self.fields[0]):
                     found.append((number + rows.line_num, delimiter, cells))
                 elif len(cells) > len(widest) and line.strip() and number < 5:
                     widest = cells
@@ -80,13 +87,14 @@ class _Table:
     def records(self, notes: Notes) -> Iterator[list[str | None] | None]:
         """The wanted cells of each row, or None for a row that is left out."""
         skipped, delimiter, header = self.find_header()
+        columns = []
         for field in self.fields:
-            if header.count(field) != 1:
+            if len(places := _places(header, field)) != 1:
                 raise InputError(
-                    f"{self.source.label}: {header.count(field)} columns are named {field!r};"
+                    f"{self.source.label}: {len(places)} columns are named {field!r};"
                     f" the fields found are {', '.join(header[:30])}"
                 )
-        columns = [header.index(field) for field in self.fields]
+            columns += places
         rows = csv.reader(
             self._limited(chain(self.head[skipped:], self.lines)),
             delimiter=delimiter, quoting=self.quoting, strict=True,

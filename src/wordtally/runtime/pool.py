@@ -54,11 +54,10 @@ class Pool:
             except Exception:
                 fork = self.must_fork = True
         try:
-            process = Process(self.folder, fork, factory, (w.process for w in self.workers))
+            self.workers.append(worker := Worker(Process()))
+            worker.process.start(self.folder, fork, factory, [w.process for w in self.workers])
         except OSError as error:
             raise ResourceError(f"cannot start a worker: {reason(error)}; lower -j") from None
-        worker = Worker(process)
-        self.workers.append(worker)
         if pickled:
             worker.ask("load", pickled)
         return worker

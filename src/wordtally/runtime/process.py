@@ -8,7 +8,6 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -31,57 +30,53 @@ def can_fork_safely() -> bool:
 
 
 class Process:
-    def __init__(
-        self, folder: str, fork: bool, factory: MapperFactory | None, others: Iterable["Process"]
-    ) -> None:
-        self.pid = 0
+    """Made before it is started, so that an interrupt at any moment finds it and can stop it."""
+
+    def __init__(self) -> None:
+        self.pid, self.is_open = 0, True
         self.popen: Any = None
         (request_out, request_in), (reply_out, reply_in) = os.pipe(), os.pipe()
         memory = shared_memory()
-        self.channel, theirs = (
-            Channel(reply_out, request_in, *memory),
-            (request_out, reply_in, *memory),
-        )
+        self.channel = Channel(reply_out, request_in, *memory)
+        self.theirs = (request_out, reply_in, *memory)
+
+    def start(
+        self, folder: str, fork: bool, factory: MapperFactory | None, pool: list["Process"]
+    ) -> None:
         # A signal must wait until the child has its own handlers, and the parent knows its pid.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
         try:
             if fork:
-                self._fork(theirs, folder, factory, [self, *others])
+                self._fork(folder, factory, pool)
             else:
-                self._spawn(theirs, folder)
-        except BaseException:
-            self.channel.close()
-            raise
+                self._spawn(folder)
         finally:
-            for fd in theirs:
+            for fd in self.theirs:
                 os.close(fd)
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
-    def _fork(
-        self,
-        theirs: tuple[int, ...],
-        folder: str,
-        factory: MapperFactory | None,
-        siblings: list["Process"],
-    ) -> None:
+    def _fork(self, folder: str, factory: MapperFactory | None, pool: list["Process"]) -> None:
         for stream in (sys.stdout, sys.stderr):
             with suppress(Exception):
                 stream.flush()
         parent = os.getpid()
         self.pid = os.fork()
         if self.pid == 0:
-            gc.freeze()  # the caller's garbage, and its finalizers, are not ours
-            signal.set_wakeup_fd(-1)
-            for sibling in siblings:
-                sibling.channel.close()
-            work(Channel(*theirs), folder, parent, factory)
+            try:
+                gc.freeze()  # the caller's garbage, and its finalizers, are not ours
+                signal.set_wakeup_fd(-1)
+                for process in pool:
+                    process.channel.close()
+                work(Channel(*self.theirs), folder, parent, factory)
+            finally:
+                os._exit(1)  # never return into the caller's code
 
-    def _spawn(self, theirs: tuple[int, ...], folder: str) -> None:
+    def _spawn(self, folder: str) -> None:
         import subprocess
 
-        boot = BOOT.format(path=list(map(str, sys.path)), args=(theirs, folder, os.getpid()))
+        boot = BOOT.format(path=list(map(str, sys.path)), args=(self.theirs, folder, os.getpid()))
         self.popen = subprocess.Popen(
-            [sys.executable, "-c", boot], stdin=subprocess.DEVNULL, pass_fds=theirs
+            [sys.executable, "-c", boot], stdin=subprocess.DEVNULL, pass_fds=self.theirs
         )
         self.pid = self.popen.pid
 
@@ -93,8 +88,10 @@ class Process:
     def reap(self) -> str:
         """Wait for the end of a killed or dead worker, and say how it came."""
         pid, self.pid, code = self.pid, 0, 0
-        if pid:
+        if self.is_open:
+            self.is_open = False
             self.channel.close()
+        if pid:
             with suppress(ChildProcessError):
                 code = (
                     self.popen.wait()
