@@ -264,7 +264,7 @@ def _counter_loop(function, source, target):
     with open(source, encoding="utf-8") as lines:
         for line in lines:
             counts.update(function(line))
-    save_text(counts, target)
+    save_text({word.replace("\\", "\\\\"): count for word, count in counts.items()}, target)
 
 
 def counter_function(source, target):

@@ -16,8 +16,10 @@ WT_AVX2 static void avx2_mark_bytes(const uint8_t *text, size_t blocks, const wt
                                     uint64_t *masks) {
     __m256i low = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)set->low));
     __m256i high = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)set->high));
-    for (size_t b = 0; b < blocks; b++, text += 64)
+    for (size_t b = 0; b < blocks; b++, text += 64) {
+        WT_PREFETCH(text);
         masks[b] = ~(avx2_outside(text, low, high) | avx2_outside(text + 32, low, high) << 32);
+    }
 }
 
 /* The lengths of 8 spans, in the order 0 1 4 5 2 3 6 7. */

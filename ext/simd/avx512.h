@@ -12,6 +12,7 @@ WT_AVX512 static void avx512_mark_bytes(const uint8_t *text, size_t blocks, cons
     __m512i high = _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)set->high));
     __m512i nibble = _mm512_set1_epi8(15);
     for (size_t b = 0; b < blocks; b++, text += 64) {
+        WT_PREFETCH(text);
         __m512i bytes = _mm512_loadu_si512(text);
         masks[b] = _mm512_test_epi8_mask(
             _mm512_shuffle_epi8(low, _mm512_and_si512(bytes, nibble)),

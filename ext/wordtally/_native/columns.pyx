@@ -5,7 +5,7 @@ from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from wordtally._native.memory cimport Buffer, append
+from wordtally._native.memory cimport Buffer, append, reserve
 
 
 cdef class Column:
@@ -105,6 +105,8 @@ cdef class Text(Column):
         """(offsets, bytes), as Arrow lays out a large string array."""
         cdef TextBuilder builder = TextBuilder()
         cdef Py_ssize_t i
+        reserve(builder.data, self.size())
+        reserve(builder.ends, (self.rows + 1) * sizeof(size_t))
         end_key(builder)
         for i in range(self.rows):
             put(builder, self.keys[i].data, self.keys[i].size)

@@ -5,9 +5,9 @@ its length is part of it, and a zero word marks an empty slot. Whole keys are al
 """
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memcmp, memset
 
-from wordtally._native.bits cimport common_prefix, copy, is_ascii, leading_zeros, load, prefetch
+from wordtally._native.bits cimport copy, is_ascii, leading_zeros, load, prefetch
 from wordtally._native.bits cimport sort_prefix, uint128, unusual_bytes
 from wordtally._native.memory cimport Arena, Buffer, Pages, allocate, extend, map_pages, unmap_pages
 from wordtally._native.sort cimport SORT_BYTES, Item, Sorter, make_ref
@@ -68,14 +68,25 @@ cdef inline uint64_t mix(uint64_t a, uint64_t b) noexcept nogil:
     return <uint64_t>product ^ <uint64_t>(product >> 64)
 
 
+cdef inline uint64_t mix_at(const uint8_t* at, uint64_t seed, uint64_t state) noexcept nogil:
+    return mix(load(at) ^ seed, load(at + 8) ^ state)
+
+
 cdef inline uint64_t hash_long(const uint8_t* key, size_t size, const Hasher* seeds) noexcept nogil:
-    cdef uint64_t state = seeds.even[0] + size
-    if size:  # the only long key under 25 bytes is the empty one
-        state = mix(load(key + size - 16) ^ seeds.even[1], load(key + size - 8) ^ state)
-        while size > 16:
-            state = mix(load(key) ^ seeds.even[2], load(key + 8) ^ state)
-            key, size = key + 16, size - 16
-    return mix(state, seeds.even[3]) | 1
+    """64 bytes a step, in overlapping pieces, so that most keys take one and no branch fails."""
+    if size == 0:  # the only long key under 25 bytes
+        return 1
+    cdef uint64_t state = seeds.odd[0] * size ^ seeds.odd[1]
+    cdef size_t at = 0, last = size - 16
+    while at < size:
+        state = (
+            mix_at(key + min(at, last), seeds.even[0], state)
+            + mix_at(key + min(at + 16, last), seeds.even[1], state)
+            + mix_at(key + min(at + 32, last), seeds.even[2], state)
+            + mix_at(key + min(at + 48, last), seeds.even[3], state)
+        )
+        at += 64
+    return mix(state, seeds.even[0]) | 1
 
 
 cdef inline uint64_t hash_of(const Slot* slot, const Hasher* hasher) noexcept nogil:
@@ -186,15 +197,19 @@ cdef size_t probe_homes(Slot* slots, Batch* batch, Action action) noexcept nogil
     """Most keys are in their home slot. Those are settled with no branch; the rest are listed."""
     cdef size_t i, missed = 0, n = batch.size
     cdef int64_t hit, flip = -<int64_t>(action == NUMBER)
+    cdef uint64_t at
     cdef const uint32_t* picks = batch.picks
     cdef int64_t* values = batch.values
     cdef Slot* home
     if Slot is Long:
         for i in range(n):
             home = slot_at(slots, batch.offsets[i])
+            home += (home.key[0] != batch.keys[i])
             # Prefetching a null pointer would walk the page tables in vain.
-            prefetch(<void*>home.record if home.key[0] == batch.keys[i] else <void*>home)
-            prefetch(<void*>(home.record + 3) if home.key[0] == batch.keys[i] else <void*>home)
+            at = <uint64_t>home.record
+            at |= <uint64_t>home & -<uint64_t>(at == 0)
+            prefetch(<void*>at)
+            prefetch(<void*>(at + 63))
             batch.misses[i] = i
         return n
     else:
@@ -226,9 +241,8 @@ cdef inline Slot* seek(Slot* slots, uint64_t mask, const Batch* batch, size_t i)
         if same_words(slot, key_in(batch, i, slots)):
             if Slot is not Long:
                 return slot
-            elif slot.record.size == span.end - span.start == common_prefix(
-                <const uint8_t*>(slot.record + 1), batch.text + span.start,
-                min(slot.record.size, span.end - span.start),
+            elif slot.record.size == span.end - span.start and not memcmp(
+                slot.record + 1, batch.text + span.start, slot.record.size
             ):
                 return slot
         elif slot.key[0] == 0:
@@ -390,7 +404,7 @@ cdef class Combiner:
             self.shelves[shelf].hasher.last = random_odd(4)
             for i in range(4):
                 self.shelves[shelf].hasher.even[i] = random_odd(8 if shelf == 2 else 4)
-                self.shelves[shelf].hasher.odd[i] = random_odd(4)
+                self.shelves[shelf].hasher.odd[i] = random_odd(8 if shelf == 2 else 4)
         self.clear(False)
 
     def __dealloc__(self):

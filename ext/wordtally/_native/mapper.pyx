@@ -71,7 +71,7 @@ cdef class ChunkMapper(Mapper):
         self.chunks.inspector, self.chunks.context = check_chunk, <void*>self.refiner
 
 
-cdef size_t FIRST_ROOM = 192 << 20
+cdef size_t FIRST_ROOM = 288 << 20
 cdef size_t TRIAL_KEYS = 1 << 18
 
 
@@ -104,13 +104,23 @@ cdef class CountingMapper(ChunkMapper):
                 if not self.tried and self.chunks.size > min(TRIAL_KEYS, self.chunks.room // 256):
                     self.tried, self.bypass = True, 16 * self.chunks.size > 15 * self.scanned
                 if self.chunks.is_full():
-                    with gil:
-                        self.spills += self.chunks.room == self.most_room
-                        self.spill(True)
+                    self.grow_or_spill()
         return 0
 
-    cdef int spill(self, bint more_follows) except -1:
+    cdef int grow_or_spill(self) except -1 with gil:
+        if self.chunks.room == self.most_room:
+            self.spills += 1
+            return self.spill(True)
         cdef set sample = self.chunks.sample()
+        if 4 * len(sample & self.spilled) > len(sample):
+            self.chunks.room = min(4 * self.chunks.room, self.most_room)
+            self.chunks.crowded = False
+            return 0
+        if len(self.spilled) < 100_000:
+            self.spilled |= sample
+        return self.spill(True)
+
+    cdef int spill(self, bint more_follows) except -1:
         cdef size_t plain, i
         cdef Sorter sorter = self.chunks.drain(&plain)
         self.tokens += self.scanned
@@ -133,10 +143,6 @@ cdef class CountingMapper(ChunkMapper):
             sorter.size = kept
             sorter.sort(True)
         self.stream.write("words", sorter)
-        if 4 * len(sample & self.spilled) > len(sample):
-            self.chunks.room = min(4 * self.chunks.room, self.most_room)
-        if self.chunks.room < self.most_room and len(self.spilled) < 100_000:
-            self.spilled |= sample
         self.bypass = self.tried = self.bypass and 16 * sorter.repeats < sorter.size
         self.scanned = 0
         return self.chunks.clear(more_follows)

@@ -1,15 +1,14 @@
 """The command line. Each command is a module with `configure(parser)` and `execute(arguments)`."""
 
-import gc
 import os
 import sys
 from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
-from wordtally._native.system import reuse_freed_memory
 from wordtally.display import printable
 from wordtally.errors import Error, FunctionError, UsageError
+from wordtally.runtime.tuning import tune_process
 from wordtally.version import VERSION
 
 COMMANDS = {
@@ -59,8 +58,7 @@ def main(arguments: list[str]) -> int:
 
 
 def run() -> NoReturn:
-    gc.set_threshold(50_000)
-    reuse_freed_memory()
+    tune_process()
     status = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, AttributeError):

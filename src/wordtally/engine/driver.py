@@ -93,6 +93,9 @@ class Driver:
             rows, total = rows + reduced.rows, total + reduced.total
             yield reduced.result
             self.meter.advance(size // len(tasks))
+        self._conclude(runs, rows, total)
+
+    def _conclude(self, runs: list[Run], rows: int, total: int) -> None:
         self.meter.finish()
         self.merged_rows = rows
         if total != (expected := sum(run.total for run in runs)):
@@ -146,6 +149,15 @@ class Driver:
         self, runs: list[Run], stage: Stage, present: Present, layout: Layout | None
     ) -> Iterator[Any]:
         """The last stage: what `present` makes of the rows, as text or, with no layout, batches."""
+        if layout is None and len(runs) == 1 and runs[0].name and stage.ranges is None:
+            # One tally needs no merging, and its batches no formatting: workers would only copy.
+            seen = [0, 0]
+            self.meter.start("reduce", runs[0].size)
+            for batch in present(ReduceTask(runs, None, None, stage).merged(seen)):
+                self.meter.advance(runs[0].size * seen[0] // max(runs[0].rows, 1) - self.meter.done)
+                yield batch
+            self._conclude(runs, *seen)
+            return
         work = partial(_write_out, present, layout)
         for result in self.reduce(runs, stage._replace(work=work)):
             yield from self.read_back(result)

@@ -96,7 +96,8 @@ class MapTask:
                     assert part.ends is not None
                     counters["documents"] += len(part.ends)
                     first = self._number(part.source, part.offset, len(part.ends))
-                    self._feed(part, Documents(part.ends, first, part.names))
+                    documents = Documents(part.ends, first, part.names)
+                    self._feed(part, documents if self.tokenizer.in_order else None)
                     del part
             del block
 

@@ -47,21 +47,20 @@ class ReduceTask(NamedTuple):
             zeros = Numbers.repeat(0, len(keys))
             yield (keys, zeros, counts) if index else (keys, counts, zeros)
 
+    def merged(self, seen: list[int]) -> Iterator[Batch]:
+        """The range's rows. Their number and the sum of their counts are added to `seen`."""
+        for batch in Merge(map(self._stream, range(len(self.runs))), self.stage.width):
+            seen[0] += len(batch[0])
+            seen[1] += batch[1].sum() + (batch[2].sum() if self.stage.side_by_side else 0)
+            yield batch
+
     def reduce(self, store: Store) -> Reduced:
-        rows = total = 0
-
-        def merged() -> Iterator[Batch]:
-            nonlocal rows, total
-            for batch in Merge(map(self._stream, range(len(self.runs))), self.stage.width):
-                rows += len(batch[0])
-                total += batch[1].sum() + (batch[2].sum() if self.stage.side_by_side else 0)
-                yield batch
-
-        batches = merged()
+        seen = [0, 0]
+        batches = self.merged(seen)
         result = self.stage.work(batches, store)
         for _ in batches:  # work that stops early must not hide rows from the driver's check
             pass
-        return Reduced(result, rows, total)
+        return Reduced(result, seen[0], seen[1])
 
 
 def cut_points(runs: Sequence[Run], ranges: int, prefix: int | None) -> list[bytes]:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from wordtally._native.blocks import BlockWriter, decode_block
@@ -10,7 +11,7 @@ from wordtally.errors import import_extra
 
 pa: Any = import_extra("pyarrow", "arrow")
 
-GROUP_BYTES = 8 << 20
+GROUP_BYTES = 6 << 20
 
 
 def schema_of(fields: Sequence[Field]) -> Any:
@@ -51,24 +52,32 @@ class _Sink(io.RawIOBase):
         return len(data)
 
 
+def _row_groups(batches: Batches, schema: Any) -> Iterator[Any]:
+    group, held = [], 0
+    for batch in _even_batches(batches):
+        group.append(record_batch(batch, schema))
+        held += group[-1].get_total_buffer_size()
+        if held >= GROUP_BYTES:
+            yield pa.Table.from_batches(group)
+            group, held = [], 0
+    if group:
+        yield pa.Table.from_batches(group)
+
+
 def write_parquet(
     write: Callable[[Any], object], fields: Sequence[Field], batches: Batches
 ) -> None:
+    """One row group is encoded while the next is gathered."""
     pq, schema, sink = import_extra("pyarrow.parquet", "arrow"), schema_of(fields), _Sink(write)
     repeated = [field.name for field in fields if field.name != "word" and field.kind is not float]
-    with pq.ParquetWriter(
-        sink, schema, use_dictionary=repeated, write_page_checksum=True
-    ) as writer:
+    writer = pq.ParquetWriter(sink, schema, use_dictionary=repeated, write_page_checksum=True)
+    with writer, ThreadPoolExecutor(1) as encoder:
         try:
-            group, held = [], 0
-            for batch in _even_batches(batches):
-                group.append(record_batch(batch, schema))
-                held += group[-1].nbytes
-                if held >= GROUP_BYTES:
-                    writer.write_table(pa.Table.from_batches(group))
-                    group, held = [], 0
-            if group:
-                writer.write_table(pa.Table.from_batches(group))
+            last = encoder.submit(int)
+            for group in _row_groups(batches, schema):
+                last.result()
+                last = encoder.submit(writer.write_table, group)
+            last.result()
         except BaseException:
             sink.forward = None  # a footer would make the part that was written look whole
             raise

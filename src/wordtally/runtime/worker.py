@@ -1,6 +1,5 @@
 """A worker process: it serves the driver's requests until the driver goes away."""
 
-import gc
 import os
 import pickle
 import signal
@@ -8,10 +7,11 @@ import sys
 import time
 from typing import Any, NoReturn
 
-from wordtally._native.system import die_with_parent, reuse_freed_memory
+from wordtally._native.system import die_with_parent
 from wordtally.errors import Error, ResourceError
 from wordtally.runtime.base import Mapper, MapperFactory, Task
 from wordtally.runtime.channel import Channel
+from wordtally.runtime.tuning import tune_process
 from wordtally.storage.blobs import Store
 
 DONE, FAILED, PROGRESS = range(3)
@@ -72,8 +72,7 @@ def work(channel: Channel, folder: str, parent: int, factory: MapperFactory | No
     status = 1
     try:
         die_with_parent()
-        reuse_freed_memory()
-        gc.set_threshold(50_000)
+        tune_process()
         # Ctrl-C reaches the whole process group. The driver decides what it means.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -1,0 +1,13 @@
+"""Settings for a process that is wholly ours: the command, or a worker. Never for a caller's."""
+
+import gc
+import os
+
+from wordtally._native.system import reuse_freed_memory
+
+
+def tune_process() -> None:
+    gc.set_threshold(50_000)
+    reuse_freed_memory()
+    # Importing NumPy, as pyarrow does, would start threads that spin on the workers' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
