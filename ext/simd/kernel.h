@@ -11,7 +11,7 @@
 #endif
 
 /* The scan works in bursts, which defeat the hardware prefetcher; so each asks for the next. */
-#define WT_PREFETCH(text) __builtin_prefetch((const void *)((uintptr_t)(text) + 8192), 0, 2)
+#define WT_PREFETCH(text) __builtin_prefetch((const void *)((uintptr_t)(text) + 16384), 0, 2)
 
 /* Byte b is in the set when low[b & 15] & high[b >> 4] is not zero, and then member[b] is 1. */
 typedef struct {

@@ -166,7 +166,7 @@ cdef inline int make_room(Combiner table, Shelf* shelf, Slot* kind) except -1 no
         return 0
     # While it grows, the old table takes the place that is kept for the sort.
     cdef size_t needed = table.footprint() + size - min(size, table.size * SORT_BYTES)
-    if size < SPARSE_BYTES and needed + 3 * size <= table.room // 4:
+    if size <= 4 * SPARSE_BYTES and needed + 3 * size <= table.room // 2:
         resize(shelf, 4 * slots, kind)
     elif needed + size <= table.room or shelf.used + BATCH > slots - slots // 8:
         resize(shelf, 2 * slots, kind)

@@ -31,7 +31,7 @@ cdef extern from "kernel.h" nogil:
         KeyLoader load_short, load_medium
 
 cdef enum:
-    WINDOW = 8192  # bytes scanned at a time: their spans and keys stay in cache
+    WINDOW = 16384  # bytes scanned at a time: their spans and keys stay in cache
     MAX_SPANS = (WINDOW >> 1) + 1
 
 cdef struct Span:

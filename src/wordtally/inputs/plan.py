@@ -11,6 +11,7 @@ from wordtally.inputs.sources import Source
 from wordtally.storage.runs import DamagedScratch
 
 SMALL_JOB = 8 << 20  # starting workers would take longer than counting this much
+LEAST_SPLIT, MOST_SPLIT = 1 << 20, 64 << 20
 FILE_COST = 4096  # opening a file takes about as long as counting this many bytes
 MAX_SOURCES = 1 << 24
 MAX_SPLITS = 1 << 20
@@ -82,39 +83,39 @@ class Plan:
         options, kind = reader.options, reader.reading.kind
         total = sum(map(_cost, pieces))
         self.is_small = total * slowness <= SMALL_JOB
-        if options.split_size:
-            self.split_size = max(options.split_size, total // MAX_SPLITS)
-        elif self.is_small:
-            self.split_size = SMALL_JOB
+        if options.split_size or self.is_small:
+            least = most = max(options.split_size or SMALL_JOB, total // MAX_SPLITS)
         else:
-            even = min(max(total // (32 * workers), (1 << 20) // slowness), (64 << 20) // slowness)
-            self.split_size = max(even, total // (MAX_SPLITS >> 4))
+            least = LEAST_SPLIT // slowness
+            most = max(MOST_SPLIT // slowness, total // (MAX_SPLITS >> 4))
         self.entries: list[Split | Source] = []
         group: list[Piece] = []
-        held = 0
+        left, room = total, 0
         for piece in pieces:
-            parts: Sequence[Piece] = [piece]
-            if is_divisible(piece.source, kind, options.encoding):
-                parts = self._divide(piece)
-            elif piece.source.size is None or (
-                # One worker alone would read it while the others had nothing left to do.
-                kind != "parquet" and _cost(piece) > max(self.split_size, 1.5 * total / workers)
-            ):
+            source, start, end, _ = piece
+            divisible, cost = is_divisible(source, kind, options.encoding), _cost(piece)
+            # One worker alone would be reading such a source when the others had finished.
+            is_large = not divisible and cost > max(least, 1.5 * total / workers)
+            if source.size is None or (is_large and kind != "parquet"):
                 self._close(group)
-                self.entries.append(piece.source)
+                self.entries.append(source)
+                left -= cost
                 continue
-            for part in parts:
-                held = _cost(part) + (held if group else 0)
-                group.append(part)
-                if held >= self.split_size:
+            while True:
+                if not group:
+                    # Splits shrink as the end nears: few to hand out, and none left to wait for.
+                    room = min(max(left // (3 * workers), least), most)
+                stop = min(start + room, end) if divisible else end
+                group.append(
+                    piece if stop - start == piece.end - piece.start else Piece(source, start, stop)
+                )
+                taken = stop - start if stop < end else _cost(group[-1])
+                left, room, start = left - taken, room - taken, stop
+                if room <= 0:
                     self._close(group)
+                if stop == end:
+                    break
         self._close(group)
-
-    def _divide(self, piece: Piece) -> list[Piece]:
-        if piece.end - piece.start <= self.split_size:
-            return [piece]
-        starts = range(piece.start, piece.end, self.split_size)
-        return [Piece(piece.source, at, min(at + self.split_size, piece.end)) for at in starts]
 
     def _close(self, group: list[Piece]) -> None:
         if group:
