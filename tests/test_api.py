@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -140,3 +141,13 @@ def test_a_small_file_that_is_written_anew_and_longer():
 
     with pytest.raises(wt.InputError, match="in/b: it shrank, changed"):
         wt.count([write("in/a", "a"), write("in/b", "first")], tokenizer=meddle)
+
+
+@pytest.mark.parametrize("prelude", ["", "import threading; threading.Timer(0.5, int).start()"])
+def test_with_the_standard_streams_closed(prelude):
+    write("a", "a b a")
+    script = f"{prelude}\nimport os, wordtally as wt\nos.closerange(0, 3)\n"
+    subprocess.run(
+        [sys.executable, "-c", f"{script}wt.count('a', output='out', **{PARALLEL})"], check=True
+    )
+    assert Path("out").read_text() == "a\t2\nb\t1\n"

@@ -18,6 +18,7 @@ LAYERS = [
     "inputs outputs runtime",
     "storage",
     "options",
+    "values",
     "functions batches display compression",
     "_native",
     "errors version",
@@ -30,8 +31,10 @@ def test_imports_point_one_way():
     for path in PACKAGE.rglob("*.py"):
         own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            names = [node.module] if isinstance(node, ast.ImportFrom) else []
-            names += [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            if not isinstance(node, ast.Import | ast.ImportFrom):
+                continue
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            names = [prefix + alias.name for alias in node.names]
             used = [name.split(".")[1] for name in names if name.startswith("wordtally.")]
             wrong += [
                 (path.name, name) for name in used if name != own and depth[name] <= depth[own]

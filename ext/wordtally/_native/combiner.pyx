@@ -1,17 +1,14 @@
-"""The map-side hash table. Keys of up to 8 and up to 24 bytes live in their slots.
-
-An inline key is stored XORed with a padding byte that no key holds, and filled with zeros: so
-its length is part of it, and a zero word marks an empty slot. Whole keys are always compared.
-"""
+"""The map-side hash table. Keys of up to 8 and up to 24 bytes live in their slots."""
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memset
 
-from wordtally._native.bits cimport copy, is_ascii, leading_zeros, load, prefetch
-from wordtally._native.bits cimport sort_prefix, uint128, unusual_bytes
+from wordtally._native.bits cimport copy, is_ascii, leading_zeros, prefetch, sort_prefix
 from wordtally._native.memory cimport Arena, Buffer, Pages, allocate, extend, map_pages, unmap_pages
+from wordtally._native.slots cimport Inline, Long, Medium, Record, Short, Slot
+from wordtally._native.slots cimport hash_long, hash_of, is_plain, same_words, slot_at, value_in
 from wordtally._native.sort cimport SORT_BYTES, Item, Sorter, make_ref
-from wordtally._native.tokenizer cimport MAX_SPANS, Hasher, Span, find_kernel, hash_words
+from wordtally._native.tokenizer cimport MAX_SPANS, Hasher, Span, find_kernel
 
 import os
 
@@ -20,31 +17,6 @@ cdef enum:
     AHEAD = 128  # probes between a prefetch and its use
     FEWEST_SLOTS = 1024
     SPARSE_BYTES = 4 << 20  # smaller tables are kept nearly empty, so that first probes hit
-
-cdef struct Short:
-    int64_t value
-    uint64_t key[1]
-
-cdef struct Medium:
-    int64_t value
-    uint64_t key[3]
-
-cdef struct Record:  # followed by the key
-    size_t size
-    int64_t value
-
-cdef struct Long:
-    Record* record
-    uint64_t key[1]  # the hash, never zero
-
-ctypedef fused Slot:
-    Short
-    Medium
-    Long
-
-ctypedef fused Inline:
-    Short
-    Medium
 
 # Items are placed from both ends of their array: plain ASCII keys first, and the others last.
 cdef struct Ends:
@@ -63,70 +35,11 @@ cdef struct Batch:
     uint32_t misses[BATCH]
 
 
-cdef inline uint64_t mix(uint64_t a, uint64_t b) noexcept nogil:
-    cdef uint128 product = <uint128>a * b
-    return <uint64_t>product ^ <uint64_t>(product >> 64)
-
-
-cdef inline uint64_t mix_at(const uint8_t* at, uint64_t seed, uint64_t state) noexcept nogil:
-    return mix(load(at) ^ seed, load(at + 8) ^ state)
-
-
-cdef inline uint64_t hash_long(const uint8_t* key, size_t size, const Hasher* seeds) noexcept nogil:
-    """64 bytes a step, in overlapping pieces, so that most keys take one and no branch fails."""
-    if size == 0:  # the only long key under 25 bytes
-        return 1
-    cdef uint64_t state = seeds.odd[0] * size ^ seeds.odd[1]
-    cdef size_t at = 0, last = size - 16
-    while at < size:
-        state = (
-            mix_at(key + min(at, last), seeds.even[0], state)
-            + mix_at(key + min(at + 16, last), seeds.even[1], state)
-            + mix_at(key + min(at + 32, last), seeds.even[2], state)
-            + mix_at(key + min(at + 48, last), seeds.even[3], state)
-        )
-        at += 64
-    return mix(state, seeds.even[0]) | 1
-
-
-cdef inline uint64_t hash_of(const Slot* slot, const Hasher* hasher) noexcept nogil:
-    if Slot is Long:
-        return slot.key[0]
-    else:
-        return hash_words(hasher, slot.key, sizeof(slot.key) // 8)
-
-
-cdef inline Slot* slot_at(Slot* slots, uint64_t offset) noexcept nogil:
-    return <Slot*>(<uint8_t*>slots + offset)
-
-
 cdef inline const uint64_t* key_in(const Batch* batch, size_t i, const Slot* kind) noexcept nogil:
     if Slot is Medium:
         return batch.keys + 4 * i
     else:
         return batch.keys + i
-
-
-cdef inline bint same_words(const Slot* slot, const uint64_t* key) noexcept nogil:
-    if Slot is Medium:
-        return not (slot.key[0] ^ key[0]) | (slot.key[1] ^ key[1]) | (slot.key[2] ^ key[2])
-    else:
-        return slot.key[0] == key[0]
-
-
-cdef inline int64_t* value_in(Slot* slot) noexcept nogil:
-    if Slot is Long:
-        return &slot.record.value
-    else:
-        return &slot.value
-
-
-cdef inline bint is_plain(const uint64_t* key, size_t words, uint64_t padding) noexcept nogil:
-    cdef uint64_t found = 0
-    cdef size_t i
-    for i in range(words):
-        found |= unusual_bytes(key[i] ^ padding)
-    return not found
 
 
 cdef inline size_t find_filled(const Slot* slots, uint32_t* filled) noexcept nogil:

@@ -11,7 +11,8 @@ from wordtally.errors import UsageError
 from wordtally.hadoop.settings import MAX_REDUCERS
 from wordtally.hadoop.stages import mappings, shuffle
 from wordtally.inputs.find import find_sources
-from wordtally.options import make_options, whole_number
+from wordtally.options import make_options
+from wordtally.values import whole_number
 
 T = TypeVar("T")
 MOST_PAIRS, MOST_LISTS, MOST_VALUES, WIDTH = 40, 8, 10, 100

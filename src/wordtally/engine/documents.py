@@ -17,10 +17,11 @@ from wordtally.engine.reducetask import Stage
 from wordtally.engine.resort import sort_by_key
 from wordtally.engine.words import word_runs
 from wordtally.errors import InputError
-from wordtally.options import MAX_COUNT, Options
+from wordtally.options import Options
 from wordtally.outputs.lines import Layout
 from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, read_run, write_run
+from wordtally.values import MAX_COUNT
 
 
 class Vocabulary(NamedTuple):

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from queue import Empty, Queue
 from typing import Any
 
 from wordtally.errors import ResourceError, UsageError, import_extra, reason
@@ -15,6 +16,7 @@ distributed: Any = import_extra("distributed", "dask")
 
 CONNECT_SECONDS = 5
 WORKER_WAIT_SECONDS = 10
+REPLACEMENT_WAIT_SECONDS = 120  # when the last worker is lost during a job
 MAX_TASK_BYTES = 8 << 30  # of files for one map task, which is what a lost worker costs
 MAX_SHIPPED_BYTES = 8 << 20  # of text that the driver sends with one
 
@@ -88,14 +90,17 @@ class Cluster:
         finally:
             logger.setLevel(level)
 
-    def _survey(self) -> tuple[int, int | None]:
-        """How many tasks can run at once, and the memory that the poorest of them has."""
+    def _wait_for_a_worker(self, seconds: int) -> None:
         try:
-            self.client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
+            self.client.wait_for_workers(1, timeout=seconds)
         except TimeoutError:
             raise ResourceError(
                 "the scheduler has no workers; start some with dask worker"
             ) from None
+
+    def _survey(self) -> tuple[int, int | None]:
+        """How many tasks can run at once, and the memory that the poorest of them has."""
+        self._wait_for_a_worker(WORKER_WAIT_SECONDS)
         workers = self.client.scheduler_info(n_workers=-1)["workers"].values()
         # Dask starts to spill and pause a worker from 60% of its limit.
         spare = [
@@ -129,10 +134,17 @@ class Cluster:
         self.futures.add(future)
         return future
 
+    def _patiently(self, wait: Callable[..., T]) -> T:
+        """Wait for as long as the cluster has workers. Dask alone would wait for ever."""
+        while True:
+            with suppress(TimeoutError, Empty):
+                return wait(timeout=WORKER_WAIT_SECONDS)
+            self._wait_for_a_worker(REPLACEMENT_WAIT_SECONDS)
+
     def _result(self, future: Any) -> Any:
-        result = future.result()
+        self._patiently(future.exception)
         self.futures.remove(future)
-        return result
+        return future.result()
 
     def _groups(self, job: MapJob) -> Iterator[list[Any]]:
         """A task keeps one table for all its splits, so fewer and larger tasks combine more."""
@@ -151,15 +163,16 @@ class Cluster:
             yield group
 
     def map(self, job: MapJob) -> Iterator[Any]:
-        running = distributed.as_completed(loop=self.client.loop)
+        finished: Queue[Any] = Queue()
         factory, groups = _Opaque(job.new_mapper), self._groups(job)
         with self._failures():
             while True:
                 while len(self.futures) < 2 * self.slots and (group := next(groups, None)):
-                    running.add(self._submit(_map_task, factory, self._shared(), _Opaque(group)))
+                    future = self._submit(_map_task, factory, self._shared(), _Opaque(group))
+                    future.add_done_callback(finished.put)
                 if not self.futures:
                     return
-                commit, read = self._result(next(running))
+                commit, read = self._result(self._patiently(finished.get))
                 job.advance(read)
                 yield commit
 

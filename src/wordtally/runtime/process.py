@@ -4,6 +4,7 @@ A small process with one thread forks, which is immediate. Any other starts a fr
 on a pair of pipes. Neither way imports the caller's script again.
 """
 
+import fcntl
 import gc
 import os
 import signal
@@ -29,14 +30,21 @@ def can_fork_safely() -> bool:
     return threads == 1 and pages * os.sysconf("SC_PAGESIZE") < SMALL_PROCESS
 
 
+def _above_standard(fd: int) -> int:
+    """A daemon may have closed its standard streams, whose numbers a worker uses."""
+    moved = fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, 3)
+    os.close(fd)
+    return moved
+
+
 class Process:
     """Made before it is started, so that an interrupt at any moment finds it and can stop it."""
 
     def __init__(self) -> None:
         self.pid, self.is_open = 0, True
         self.popen: Any = None
-        (request_out, request_in), (reply_out, reply_in) = os.pipe(), os.pipe()
-        memory = shared_memory()
+        descriptors = [*os.pipe(), *os.pipe(), *shared_memory()]
+        request_out, request_in, reply_out, reply_in, *memory = map(_above_standard, descriptors)
         self.channel = Channel(reply_out, request_in, *memory)
         self.theirs = (request_out, reply_in, *memory)
 

@@ -5,6 +5,7 @@ import pickle
 import signal
 import sys
 import time
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from wordtally._native.system import die_with_parent
@@ -77,9 +78,10 @@ def work(channel: Channel, folder: str, parent: int, factory: MapperFactory | No
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, (signal.SIGINT, signal.SIGTERM))
-        if hasattr(sys.stdout, "reconfigure"):
-            sys.stdout.reconfigure(line_buffering=True)
-        os.dup2(2, 1)  # what a user's function prints must not land among the results
+        with suppress(OSError, ValueError):
+            os.dup2(2, 1)  # what a user's function prints must not land among the results
+            if hasattr(sys.stdout, "reconfigure"):
+                sys.stdout.reconfigure(line_buffering=True)
         if os.getppid() == parent:
             Host(channel, Store(folder), factory).serve()
     except (EOFError, BrokenPipeError):
