@@ -15,6 +15,7 @@ cdef enum:
 cdef enum:
     BLOCK_ROWS = 4096
     BLOCK_TEXT = 65536
+    SHOWN = 1024
 
 cdef struct Header:
     uint32_t checksum  # of all that follows it in the block
@@ -124,7 +125,7 @@ cdef class BlockWriter:
     """Cuts batches into blocks, at rows that do not depend on how the batches were cut.
 
     `emit(block, first, last)` gets each block, valid during the call, and the first and last
-    strings of its first column.
+    strings of its first column, cut to SHOWN bytes.
     """
 
     cdef object emit
@@ -169,6 +170,7 @@ cdef class BlockWriter:
         if self.rows == 0:
             return
         cdef Staged staged
+        cdef size_t size, start
         self.block.size = 0
         extend(self.block, sizeof(Header))
         for staged in self.staged:
@@ -180,13 +182,18 @@ cdef class BlockWriter:
         staged = self.staged[0]
         first = last = b""
         if staged.kind == TEXT:
-            first = staged.text.data[:staged.values[0]]
-            size = staged.text.size
-            last = staged.text.data[size - staged.values[self.rows - 1]:size]
+            first = staged.text.data[:min(staged.values[0], SHOWN)]
+            size = staged.values[self.rows - 1]
+            start = staged.text.size - size
+            last = staged.text.data[start:start + min(size, SHOWN)]
         for staged in self.staged:
             staged.text.size = 0
         self.rows = self.text_size = 0
         self.emit(self.block, first, last)
+        if self.block.size > 16 * BLOCK_TEXT:  # one huge key must not hold memory for good
+            self.block = Buffer()
+            for staged in self.staged:
+                staged.text.release()
 
 
 def block_size(data, size_t offset):

@@ -30,6 +30,7 @@ class Budget(NamedTuple):
     workers: int
     room: int  # in each worker, for tables, sorts and merges
     spare: int  # in each worker, for reading
+    share: int  # the two together, as far as the budget is a promise
 
 
 def requested_workers(options: Options) -> int:
@@ -39,7 +40,7 @@ def requested_workers(options: Options) -> int:
 def divide(workers: int, share: int, needs: Needs, usable: int = MOST_ROOM) -> Budget:
     """Divide a worker's share between reading and counting."""
     spare = share // 2 if needs.records else share // 4 if needs.window else 0
-    return Budget(workers, min(share - spare, usable), max(spare, needs.window))
+    return Budget(workers, min(share - spare, usable), max(spare, needs.window), share)
 
 
 def local_budget(options: Options, needs: Needs) -> Budget:

@@ -12,7 +12,7 @@ from wordtally.engine.driver import Driver
 from wordtally.engine.maptask import Blame, Commit, MapTask, tokenizer_for
 from wordtally.engine.tokens import Tokenizer
 from wordtally.errors import InputError, UsageError
-from wordtally.inputs.blocks import LINE_ENDS, Block, Notes, Reading
+from wordtally.inputs.blocks import LINE_ENDS, MAX_TOKEN, TOKEN_COPIES, Block, Notes, Reading
 from wordtally.inputs.decoding import window_size
 from wordtally.inputs.plan import Key, Plan, Split, shard_pieces
 from wordtally.inputs.reader import Piece, PieceReader, count_records
@@ -71,6 +71,9 @@ class _Job:
         tokenizer = tokenizer_for(self.reading)
         if corpus.kind == "text" and (self.reading.whole_files or not tokenizer.in_order):
             self.reading = self.reading._replace(blanks=tokenizer.blanks)
+        if not tokenizer.is_plain:
+            longest = min(MAX_TOKEN, driver.budget.share // TOKEN_COPIES)
+            self.reading = self.reading._replace(longest=longest)
         self.pieces = shard_pieces(corpus.sources, self.reading)
         self.size = sum(piece.end - piece.start for piece in self.pieces)
         self.reader = PieceReader(self.reading, self.advance, mapped=False)

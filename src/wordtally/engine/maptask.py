@@ -11,7 +11,7 @@ from wordtally.batches import Batches
 from wordtally.display import path_text
 from wordtally.engine.tokens import Tokenizer
 from wordtally.errors import Error, InputError
-from wordtally.inputs.blocks import MAX_TOKEN, Block, Notes, Reading, invalid_text, too_long
+from wordtally.inputs.blocks import Block, Notes, Reading, invalid_text, too_long
 from wordtally.inputs.plan import Key, Split
 from wordtally.inputs.reader import MARK, Piece, PieceReader
 from wordtally.inputs.sources import Opened, Source
@@ -20,7 +20,7 @@ from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, write_run
 
 PLACE_BITS = 40  # a document's number is its source's, and then its place in the source
-OVERSIZED = 6 << 20
+OVERSIZED = 4 << 20
 
 
 class Commit(NamedTuple):
@@ -32,7 +32,7 @@ class Commit(NamedTuple):
 
 
 def tokenizer_for(reading: Reading) -> Tokenizer:
-    return Tokenizer(reading.options, nul_is_text=reading.kind != "text")
+    return Tokenizer(reading.options, reading.kind != "text", reading.longest)
 
 
 class Blame(NamedTuple):
@@ -48,7 +48,9 @@ class Blame(NamedTuple):
         if not isinstance(error, Exception) or isinstance(error, Error | MemoryError):
             return
         if isinstance(error, TooLong):
-            raise too_long(self.block.source, MAX_TOKEN, self.tokenizer.blanks) from None
+            raise too_long(
+                self.block.source, self.tokenizer.longest, self.tokenizer.blanks
+            ) from None
         if isinstance(error, NotText):
             raise invalid_text(self.block, self.tokenizer.nul_is_text) from None
         if callable(self.tokenizer.options.tokenizer):

@@ -29,7 +29,10 @@ PYTHON_SLOWNESS = 32
 class Tokenizer:
     """Either `segmenter` cuts each distinct chunk between `blanks`, or `function` each line."""
 
-    def __init__(self, options: Options, nul_is_text: bool = False) -> None:
+    def __init__(
+        self, options: Options, nul_is_text: bool = False, longest: int = MAX_TOKEN
+    ) -> None:
+        self.longest = longest
         self.options, self.nul_is_text = options, nul_is_text or options.verbatim
         self.blanks, self.segmenter = LINE_ENDS, segment.Segmenter()
         self.function: Callable[[str], Any] | None = None
@@ -43,6 +46,8 @@ class Tokenizer:
 
             self.function = unwrapped(options.tokenizer)
         self.in_order = bool(self.function) or options.ngram != (1, 1) or options.by_document
+        changes = self.in_order or options.lower or options.stop_words
+        self.is_plain = self.segmenter.keeps_ascii and not changes  # most chunks are their tokens
 
     def _use_pattern(self, text: str) -> None:
         import re
@@ -75,7 +80,7 @@ class Tokenizer:
             stop_words=[word.encode(errors="replace") for word in options.stop_words],
             strict=strict,
             allow_nul=self.nul_is_text,
-            longest=MAX_TOKEN,
+            longest=self.longest,
             kernel=options.kernel,
         )
         if self.function:
@@ -90,8 +95,7 @@ class Tokenizer:
         if self.in_order:
             for_chunks, for_tokens = room // 8, room * 3 // 4
         else:
-            as_they_are = self.segmenter.keeps_ascii and not (options.lower or options.stop_words)
-            for_chunks = room * 7 // 8 if as_they_are else room // 2
+            for_chunks = room * 7 // 8 if self.is_plain else room // 2
             for_tokens = room - for_chunks
         postings = Postings(options.per_document, options.doc_freq) if options.by_document else None
         stream = TokenStream(options.kernel, for_tokens, write, options.ngram, postings)

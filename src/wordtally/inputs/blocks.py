@@ -15,6 +15,7 @@ from wordtally.storage.files import PADDING, Reader
 LINE_ENDS = b"\r\n"
 MAX_TOKEN = 16 << 20
 MAX_RECORD = 1 << 30
+TOKEN_COPIES = 16  # of a token's size, in memory on its way through refining and n-grams
 RECORD_COPIES = 8  # of a record's size, in memory while it is parsed
 STEP = 2 << 20
 RECORD_STEP = 256 << 10  # smaller, since each record costs memory however short it is
@@ -27,6 +28,7 @@ class Reading(NamedTuple):
     kind: str  # text, jsonl, csv, parquet or texts
     blanks: bytes  # where text may be cut
     spare: int  # memory for a decoder's window, a record or a row group
+    longest: int = MAX_TOKEN  # token
 
     @property
     def whole_files(self) -> bool:
@@ -38,7 +40,9 @@ class Reading(NamedTuple):
         """The most bytes between two cuts."""
         if self.kind != "text":
             return min(MAX_RECORD, self.spare // RECORD_COPIES)
-        return MAX_TOKEN if self.whole_files else min(MAX_RECORD, max(self.spare // 3, MAX_TOKEN))
+        if self.whole_files or self.blanks != LINE_ENDS:
+            return self.longest
+        return min(MAX_RECORD, max(self.spare // 3, self.longest))
 
 
 class Block(NamedTuple):

@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from wordtally.compression import split_extensions
@@ -23,13 +23,17 @@ from wordtally.storage.scratch import PREFIX
 RECORD_KINDS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".parquet": "parquet"}
 
 
-def identity(path: str | int) -> tuple[int, int] | None:
+def _file_key(status: os.stat_result) -> int:
+    return status.st_dev << 64 | status.st_ino  # one number, since a job may hold millions
+
+
+def identity(path: str | int) -> int | None:
     """What makes a regular file the same file, whatever its name."""
     try:
         status = os.stat(path)
     except OSError:
         return None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+    return _file_key(status) if stat.S_ISREG(status.st_mode) else None
 
 
 def _has_wildcard(path: str) -> bool:
@@ -101,7 +105,7 @@ class Finder:
             self.here = self.here or os.getcwd()
         location = path if path.startswith("/") else f"{self.here}/{path}"
         source = local_source(path, location, status, len(self.sources))
-        self._add(source, (status.st_dev, status.st_ino), named)
+        self._add(source, _file_key(status), named)
 
     def _add(self, source: Source, key: object, named: bool) -> None:
         if key in self.written:
@@ -132,8 +136,8 @@ class Finder:
             if not stat.S_ISDIR(status.st_mode):
                 if self.is_wanted(relative):
                     self._add_file(path, status, named=False)
-            elif (status.st_dev, status.st_ino) not in visited:
-                visited.add((status.st_dev, status.st_ino))
+            elif _file_key(status) not in visited:
+                visited.add(_file_key(status))
                 for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
                     inner = f"{relative}/{entry.name}" if relative else entry.name
                     if entry.name.startswith((".", PREFIX)) or not self.is_wanted(inner, True):
@@ -195,9 +199,11 @@ def _listed(options: Options) -> list[str]:
     return [path if os.path.lexists(path) else path.strip() for path in paths]
 
 
-def in_order(sources: Iterable[Source]) -> list[Source]:
-    ordered = sorted(sources, key=lambda source: source.name)
-    return [Source(*source[:6], number) for number, source in enumerate(ordered)]
+def in_order(sources: list[Source]) -> list[Source]:
+    sources.sort(key=lambda source: source.name)
+    for number, source in enumerate(sources):
+        sources[number] = Source(*source[:6], number)
+    return sources
 
 
 def find_sources(paths: Sequence[str], options: Options) -> tuple[list[Source], list[str]]:

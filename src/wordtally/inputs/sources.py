@@ -29,7 +29,7 @@ class Source(NamedTuple):
     name: str  # as the user reached it
     location: str  # as any worker can reach it
     size: int | None  # None for a pipe, which only the driver can read, and only once
-    stamp: Any = None  # (inode, time of last change), or a URL's version
+    stamp: Any = None  # its inode and time of last change, or a URL's version
     codec: str | None = None
     sample: int | None = None
     number: int = 0  # its place in the job's order
@@ -40,6 +40,10 @@ class Source(NamedTuple):
         return "standard input" if self.location == STDIN else self.name
 
 
+def _stamp(status: os.stat_result) -> int:
+    return status.st_ino << 64 | status.st_mtime_ns % 2**64
+
+
 def local_source(name: str, location: str, status: os.stat_result, found: int) -> Source:
     codec = split_extensions(name)[1]
     # Files in /proc claim to be empty, and so are read as pipes are.
@@ -47,7 +51,7 @@ def local_source(name: str, location: str, status: os.stat_result, found: int) -
         ("/proc/", "/sys/", "/dev/std", "/dev/fd/")
     ):
         return Source(name, location, None, codec=codec)
-    source = Source(name, location, status.st_size, (status.st_ino, status.st_mtime_ns), codec)
+    source = Source(name, location, status.st_size, _stamp(status), codec)
     if found < SAMPLED_FILES or status.st_size >= SAMPLED_SIZE:
         try:
             with FileReader(location) as reader:
@@ -74,10 +78,10 @@ def check_unchanged(source: Source, reader: Reader) -> None:
     assert source.size is not None
     if isinstance(reader, FileReader):
         status = os.fstat(reader.fd)
-        if status.st_size > source.size and status.st_ino == source.stamp[0]:
+        if status.st_size > source.size and status.st_ino == source.stamp >> 64:
             same = source.sample is None or source.sample == _sample(reader, source.size)
         else:
-            same = (status.st_size, (status.st_ino, status.st_mtime_ns)) == source[2:4]
+            same = (status.st_size, _stamp(status)) == source[2:4]
     else:
         system, path = filesystem(source.location)
         system.invalidate_cache()

@@ -1,6 +1,7 @@
 """CSV and TSV. A cell may hold line ends, so a table is read from its start."""
 
 import csv
+import io
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -12,6 +13,7 @@ from wordtally.inputs.blocks import (
     MAX_RECORD,
     RECORD_STEP,
     Block,
+    Cutter,
     Notes,
     Reading,
     not_text,
@@ -23,19 +25,15 @@ from wordtally.inputs.sources import Source
 HEADER_SEARCH = 100  # lines
 
 
-def _lines(blocks: Iterable[Block], reading: Reading) -> Iterator[str]:
-    strict = reading.options.errors == "strict"
-    for block in blocks:
-        data = block.data[block.start : block.end]
-        try:
-            if strict and b"\0" in data:
-                raise not_text(block.source, data, block.offset, data.index(0))
-            if strict:
-                data.decode()
-        except UnicodeDecodeError as error:
-            raise not_text(block.source, data, block.offset, error.start) from None
-        for line in data.splitlines(keepends=True):
-            yield line.decode(errors="replace").replace("\0", "\ufffd").lstrip("\ufeff")
+def _decoded(block: Block, strict: bool) -> str:
+    data = block.data[block.start : block.end]
+    try:
+        if strict and b"\0" in data:
+            raise not_text(block.source, data, block.offset, data.index(0))
+        text: str = data.decode(errors="strict" if strict else "replace")
+    except UnicodeDecodeError as error:
+        raise not_text(block.source, data, block.offset, error.start) from None
+    return text.replace("\0", "\ufffd").replace("\ufeff", "")
 
 
 def _places(header: list[str], field: str) -> list[int]:
@@ -45,12 +43,22 @@ def _places(header: list[str], field: str) -> list[int]:
 
 
 class _Table:
-    def __init__(self, source: Source, lines: Iterator[str], reading: Reading) -> None:
+    def __init__(self, source: Source, blocks: Iterable[Block], reading: Reading) -> None:
         self.source, self.reading, self.fields = source, reading, wanted_fields(reading)
         self.quoting: Any = csv.QUOTE_NONE if reading.options.literal_quotes else csv.QUOTE_MINIMAL
-        self.head = list(islice(lines, HEADER_SEARCH))
-        self.lines = lines
-        self.held = 0  # characters read for the current row
+        self.row_ended = True  # since the last block began
+        self.lines = chain.from_iterable(self._files(blocks))
+        self.head = list(islice(self.lines, HEADER_SEARCH))
+
+    def _files(self, blocks: Iterable[Block]) -> Iterator[io.StringIO]:
+        """A quote that is never closed would otherwise take in the rest of the file."""
+        cutter, held = Cutter(self.reading), 0
+        for block in (part for whole in blocks for part in cutter.steps(whole, RECORD_STEP)):
+            held = block.end - block.start + (0 if self.row_ended else held)
+            if held > self.reading.limit + RECORD_STEP:
+                raise too_long(self.source, self.reading.limit, self.reading.blanks)
+            self.row_ended = False
+            yield io.StringIO(_decoded(block, self.reading.options.errors == "strict"), newline="")
 
     def find_header(self) -> tuple[int, str, list[str]]:
         """The first row that holds the field: its line, its delimiter and its cells."""
@@ -77,75 +85,70 @@ class _Table:
             " Choose one with --field, or set the separator with --delimiter"
         )
 
-    def _limited(self, lines: Iterable[str]) -> Iterator[str]:
-        for line in lines:
-            self.held += len(line)
-            if self.held > self.reading.limit:
-                raise too_long(self.source, self.reading.limit, self.reading.blanks)
-            yield line
-
-    def records(self, notes: Notes) -> Iterator[list[str | None] | None]:
-        """The wanted cells of each row, or None for a row that is left out."""
+    def rows(self, notes: Notes) -> Iterator[list[Any] | None]:
+        """Each record, or None for one that is left out. Its cells are at `self.columns`."""
         skipped, delimiter, header = self.find_header()
-        columns = []
+        self.columns: list[int] = []
         for field in self.fields:
             if len(places := _places(header, field)) != 1:
                 raise InputError(
                     f"{self.source.label}: {len(places)} columns are named {field!r};"
                     f" the fields found are {', '.join(header[:30])}"
                 )
-            columns += places
+            self.columns += places
         rows = csv.reader(
-            self._limited(chain(self.head[skipped:], self.lines)),
+            chain(self.head[skipped:], self.lines),
             delimiter=delimiter, quoting=self.quoting, strict=True,
             skipinitialspace=f"{delimiter} " in self.head[skipped - 1] and delimiter != " ",
         )  # fmt: skip
+        width, column, ended = len(header), self.columns[0], 0
         while True:
-            line, self.held = skipped + rows.line_num + 1, 0
             try:
-                if (row := next(rows, None)) is None:
-                    return
-                if len(row) > len(header) and any(map(str.strip, row[len(header) :])):
-                    raise csv.Error(f"{len(row)} cells under a header of {len(header)}")
+                for row in rows:
+                    self.row_ended = True
+                    if len(row) == width and row[column].strip() and row != header:
+                        yield row
+                    elif len(row) > width and any(map(str.strip, row[width:])):
+                        raise csv.Error(f"{len(row)} cells under a header of {width}")
+                    elif row and (width == 1 or (row != header and "".join(row).strip(" \t\x1a"))):
+                        yield row + [None] * (width - len(row))
+                    ended = rows.line_num
+                return
             except csv.Error as error:
                 if self.reading.options.errors != "skip":
                     raise InputError(
-                        f"{self.source.label}, line {line}: malformed row ({error}); see"
-                        " --delimiter, --literal-quotes and --errors skip"
+                        f"{self.source.label}, line {skipped + ended + 1}: malformed row ({error});"
+                        " see --delimiter, --literal-quotes and --errors skip"
                     ) from None
                 notes.leave_out("malformed", f"{self.source.label} (malformed rows)")
                 yield None
-                continue
-            is_blank = not row or (len(header) > 1 and not "".join(row).strip(" \t\x1a"))
-            repeats_header = len(header) > 1 and row == header  # as in files joined by cat
-            if not is_blank and not repeats_header:
-                yield [row[column] if column < len(row) else None for column in columns]
 
 
 def table_blocks(
     source: Source, blocks: Iterable[Block], reading: Reading, notes: Notes
 ) -> Iterator[Block]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
-    table = _Table(source, _lines(blocks, reading), reading)
+    table = _Table(source, blocks, reading)
     if not any(map(str.strip, table.head)) and len(table.head) < HEADER_SEARCH:
         return
-    records = enumerate(table.records(notes), 1)
+    records = enumerate(table.rows(notes), 1)
     step = min(RECORD_STEP, reading.options.split_size or RECORD_STEP)
     while True:
-        numbers, rows, size = [], [], 0
+        numbers, texts, ids, size = [], [], [], 0
         for number, row in records:
             if row is not None:
                 numbers.append(number)
-                rows.append(row)
-                size += 16 + len(row[0] or "")
+                texts.append(text := row[table.columns[0]])
+                ids.append(row[table.columns[-1]])
+                size += 16 + len(text or "")
                 if size >= step:
                     break
-        if not rows:
+        if not texts:
             return
-        texts, names = [row[0] for row in rows], None
         notes.counters["lacking"] += texts.count(None)
+        names = None
         if reading.options.per_document:
-            ids = [(row[1] or None) if len(row) > 1 else None for row in rows]
-            names = document_names(source, numbers, ids)
+            named = len(table.columns) > 1
+            names = document_names(source, numbers, [(named and name) or None for name in ids])
         before = numbers[0] - 1
         yield packed(Block(source, b"", 0, 0, before, record=before), texts, names)

@@ -11,3 +11,4 @@ def tune_process() -> None:
     reuse_freed_memory()
     # Importing NumPy, as pyarrow does, would start threads that spin on the workers' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own keeps what it frees
