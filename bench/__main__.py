@@ -73,7 +73,7 @@ def plot(table, path):
             bars = axes.barh(tools, values, color=["#d1495b"] + ["#8d99ae"] * (len(tools) - 1))
             axes.bar_label(
                 bars,
-                [f"{v:,.0f}" if v >= 20 else f"{v:.2g}" if v else "" for v in values],
+                [f"{v:,.0f}" if v >= 20 else f"{v:.2g}" if v else "not run" for v in values],
                 padding=3,
             )
             axes.set(xticks=[], xlim=(0, 1.25 * max(values)))
@@ -94,13 +94,15 @@ def main():
     )
     parser.add_argument("--only", default="", metavar="REGEX", help="the rows to run, by name")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--rivals-only", action="store_true", help="leave out the slower peers")
+    parser.add_argument("--without", nargs="+", default=[], metavar="PEER", help="leave these out")
     parser.add_argument("--hadoop", metavar="COMMAND", help="runs JOB INPUT OUTPUT on real Hadoop")
     parser.add_argument(
         "--results", type=Path, default=Path("build/bench"), help="for the JSON and the chart"
     )
     arguments = parser.parse_args()
-    table = {}
+    arguments.results.mkdir(parents=True, exist_ok=True)
+    saved = arguments.results / "results.json"  # a run of some rows keeps the others
+    table = json.loads(saved.read_text()) if saved.exists() else {}
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.quick is None:
             corpora.build(arguments.corpora)
@@ -111,13 +113,12 @@ def main():
                 corpora.zipf_text(source, 50)
             rows = [word_count(source.name, source, None)]
         for row in (row for row in rows if re.search(arguments.only, row.name)):
-            row = row._replace(others=()) if arguments.rivals_only else row
+            row = row._replace(others=tuple(p for p in row.others if p not in arguments.without))
             memory = bool(row.others) or "--memory" in row.name
             table[row.name] = compare(row, Path(scratch), arguments.repeats, memory)
             report(row, table[row.name])
-    arguments.results.mkdir(parents=True, exist_ok=True)
-    (arguments.results / "results.json").write_text(json.dumps(table, indent=1))
-    charted = {name: results for name, results in table.items() if "naive" in results}
+            saved.write_text(json.dumps(table, indent=1))
+    charted = {name: results for name, results in table.items() if len(results) > 3}
     if charted and find_spec("matplotlib"):
         plot(charted, arguments.results / "chart.png")
 

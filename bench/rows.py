@@ -67,6 +67,9 @@ def all_rows(folder, hadoop):
             {"word order": count()},
             1 / 1.15,
         )
+    unguarded = {"unguarded": count().replace("-m wordtally", "-m bench.unguarded")}
+    for name in WORD_COUNT_GOALS:
+        yield Row(f"safeguards, {name}", main / f"{name}.txt", count(), unguarded, 1 / 1.03)
     yield Row("start-up", small, count(), peers("counter"), 2)
     yield Row("start-up, library", small, library, peers("counter"), None)
     yield Row(
