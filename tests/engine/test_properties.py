@@ -254,5 +254,7 @@ def test_long_keys_and_long_common_prefixes(options):
 
 def test_a_huge_token_in_the_middle_of_a_document():
     text = plain_text(0, 250_000, 99) + "x" * 5_000_000 + " w1 w2"
-    result = wt.count(write("a", text), doc_freq=True, ngram=(1, 2), memory="1M", split_size="99M")
+    result = wt.count(
+        write("a", text), doc_freq=True, ngram=(1, 2), memory="1M", jobs=1, split_size="99M"
+    )
     assert_rows(result, reference.rows([("a", text)], doc_freq=True, ngram=(1, 2)))
