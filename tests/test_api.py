@@ -151,3 +151,8 @@ def test_with_the_standard_streams_closed(prelude):
         [sys.executable, "-c", f"{script}wt.count('a', output='out', **{PARALLEL})"], check=True
     )
     assert Path("out").read_text() == "a\t2\nb\t1\n"
+
+
+def test_a_bad_output_is_refused_before_the_work():
+    with pytest.raises(wt.OutputError):
+        wt.count_texts((1 / 0 for _ in "x"), output="no/such/folder")

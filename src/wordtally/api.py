@@ -19,6 +19,7 @@ from wordtally.options import (
     Options,
     make_options,
 )
+from wordtally.outputs.target import check_writable
 from wordtally.outputs.writer import Result, output_format, write_batches
 from wordtally.storage.files import is_url
 from wordtally.storage.held import SHAREABLE, Held
@@ -65,6 +66,8 @@ def _collect(
 ) -> Any:
     """Run a job, and keep its result in an object."""
     output_format(options)
+    if options.output:
+        check_writable(options.output)
     scratch = None if is_url(options.scratch or "") else options.scratch
     table: Table
     running = options._replace(output=None, format=None)

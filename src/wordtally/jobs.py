@@ -154,13 +154,14 @@ def find_corpus(paths: Sequence[str], options: Options) -> Corpus:
 def open_tallies(paths: Sequence[str], options: Options, may_replace: bool) -> Iterator[Counts]:
     """The tallies in files, folders, globs or URLs. None of them is kept open."""
     search = Options(include=("*.tally",), stats=options.stats, plot=options.plot)
+    output = options.output and (identity(options.output) or options.output)
     for path in paths:
-        # A tally that is named may be replaced by the sum; one that a glob finds is an old sum.
-        is_named = may_replace and (identity(path) is not None or is_url(path))
-        sources, _ = find_sources(
-            [path], search._replace(output=None if is_named else options.output)
-        )
-        for source in sources:
+        for source in find_sources([path], search)[0]:
             if source.size is None:
                 raise UsageError(f"{source.label}: a tally must be a file, not a stream")
+            # One that a folder or a glob turns up may be an old sum, or may be all that is left.
+            is_output = output == (identity(source.location) or source.location)
+            if is_output and not (may_replace and source.name == path):
+                hint = "; to add to it, name it" if may_replace else ""
+                raise UsageError(f"{source.name} is an input, so it cannot be the output{hint}")
             yield open_counts(Blob(source.location, source.size), source.name)

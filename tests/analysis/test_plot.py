@@ -1,7 +1,11 @@
+from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
-from helpers import output, run
+import pytest
+from helpers import output, plain_text, run, write
+
+import wordtally as wt
 
 
 def test_labels_stay_text():
@@ -22,3 +26,10 @@ def test_a_missing_font_is_named():
 def test_an_empty_result_plots():
     assert output("count", "--plot", "a.png") == ""
     assert Path("a.png").stat().st_size
+
+
+@pytest.mark.usefixtures("cramped")
+def test_a_plot_leaves_the_runs_for_the_result():
+    text = plain_text(0, 60_000, 10**9)
+    tally = wt.count(write("a", text), plot="a.svg", memory="1M", jobs=2, split_size="50K")
+    assert tally.to_dict() == Counter(text.split())

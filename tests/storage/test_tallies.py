@@ -141,3 +141,11 @@ def test_compare():
         terms = [n * math.log(n / (size * rate)) for n, size in [(x, size_a), (y, size_b)] if n]
         assert likelihood == pytest.approx(2 * sum(terms), abs=1e-9)
         assert ratio == pytest.approx(math.log2((x or 0.5) / size_a / ((y or 0.5) / size_b)))
+
+
+def test_a_sum_replaces_only_a_tally_that_is_named():
+    for name in ("a.tally", "total.tally"):
+        wt.count_texts(["x"]).save(name)
+    assert_refused(run("merge", "*.tally", "-o", "total.tally"), 2, "total.tally", "name it")
+    assert_refused(run("show", "a.tally", "-o", "./a.tally"), 2, "a.tally")
+    assert wt.load("total.tally") == {"x": 1}

@@ -19,7 +19,7 @@ from wordtally.runtime.base import Runtime
 from wordtally.runtime.local import LocalRuntime
 from wordtally.runtime.signals import cleanup_before_termination
 from wordtally.storage.blobs import BlobWriter, Store
-from wordtally.storage.files import REMOTE_WINDOW, is_url
+from wordtally.storage.files import REMOTE_WINDOW, Unreadable, is_url
 from wordtally.storage.parts import Part, PartOutlet, read_part
 from wordtally.storage.runs import DamagedScratch, Run, RunOutlet, read_run
 from wordtally.storage.scratch import Scratch
@@ -63,12 +63,12 @@ class Driver:
     def _fan_in(self, runs: Sequence[Run]) -> int:
         """A run being read holds its block, that block decoded, and the block before it."""
         each = max(2 * run.largest + min(run.rows, 4096) * 64 for run in runs)
-        each += 2 * REMOTE_WINDOW if is_url(self.scratch.parent or "") else 0
+        each += 2 * REMOTE_WINDOW if any(is_url(run.blob.location) for run in runs) else 0
         files = machine.open_file_limit() // 2 - 8  # the other half is for the workers' pipes
         files //= 1 if self.options.scheduler is None else 8  # threads share a worker's limit
         return max(2, min(self.budget.room // 2 // each, files, MAX_FAN_IN))
 
-    def _narrowed(self, runs: list[Run], width: int) -> list[Run]:
+    def _narrowed(self, runs: list[Run], width: int, keep: bool) -> list[Run]:
         """Merge the smallest runs, in passes, until one merge can take them all."""
         while runs and len(runs) > (fan_in := self._fan_in(runs)):
             runs = sorted(runs, key=lambda run: run.size)
@@ -82,7 +82,7 @@ class Driver:
                 self.counters["spilled_records"] += sum(run.rows for run in result)
                 runs += result
             self.counters["merge_passes"] += 1
-            self.discard(merged)
+            self.discard([] if keep else merged)
         return runs
 
     def _run(self, tasks: list[ReduceTask], runs: list[Run]) -> Iterator[Any]:
@@ -129,9 +129,11 @@ class Driver:
         runs = runs if stage.side_by_side else [run for run in runs if run.rows]
         if not runs:
             return
-        runs = runs if stage.side_by_side else self._narrowed(runs, stage.width)
+        runs = runs if stage.side_by_side else self._narrowed(runs, stage.width, keep)
         size, workers = sum(run.size for run in runs), self.budget.workers
-        ranges = min(size // RANGE_BYTES, stage.ranges or RANGES_PER_WORKER * workers)
+        # Each range seeks in each run. Wider ranges keep that in proportion to the data.
+        least = RANGE_BYTES * max(1, len(runs) // 16)
+        ranges = min(size // least, stage.ranges or RANGES_PER_WORKER * workers)
         ranges -= ranges % workers if ranges > workers else 0
         prefix = DOCUMENT_NUMBER if stage.by_document else None
         cuts: list[bytes | None] = [*cut_points(runs, ranges, prefix)] if ranges > 1 else []
@@ -210,8 +212,9 @@ def open_driver(
             stack.callback(driver.meter.close)
             yield driver
             keep = False
-        except (DamagedScratch, InputError, UsageError):
-            keep = False  # the same command would fail the same way
+        except (DamagedScratch, InputError, UsageError) as error:
+            # The same command would fail the same way, unless the fault may pass.
+            keep = keep and isinstance(error, Unreadable)
             raise
         except FunctionError as error:
             from wordtally.functions import as_both

@@ -154,3 +154,10 @@ def open_target(name: str) -> Target:
         return FileTarget(name, old)
     except OSError as error:
         raise unwritable(name, error) from None
+
+
+def check_writable(name: str) -> None:
+    """Fail now, and not after the work. A pipe is left alone: opening it is not harmless."""
+    if not os.path.exists(name) or os.path.isfile(name) or os.path.isdir(name):
+        with open_target(name):
+            pass

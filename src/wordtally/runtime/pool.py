@@ -72,10 +72,8 @@ class Pool:
 
     def _replies(self, wait: bool) -> Iterator[tuple[Worker, str | None, Any]]:
         """(worker, request, result) for those that have finished, with DIED for the dead."""
-        poll, busy = (
-            select.poll(),
-            {w.process.channel.incoming: w for w in self.workers if w.request},
-        )
+        poll = select.poll()
+        busy = {w.process.channel.incoming: w for w in self.workers if w.request}
         for fd in busy:
             poll.register(fd, select.POLLIN)
         for fd, _ in poll.poll(None if wait else 0):

@@ -127,8 +127,12 @@ def open_reader(location: str, *, mapped: bool = False) -> Reader:
     return MappingReader(location) if mapped else FileReader(location)
 
 
+class Unreadable(InputError):
+    """The system, and not the content, kept a file from being read."""
+
+
 def unreadable(name: str, error: BaseException) -> InputError:
-    return InputError(f"{name}: cannot read it: {reason(error)}")
+    return Unreadable(f"{name}: cannot read it: {reason(error)}")
 
 
 def write_all(fd: int, data: Any) -> None:
