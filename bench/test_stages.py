@@ -6,9 +6,10 @@ import pytest
 
 from bench.corpora import zipf_text
 from wordtally._native.columns import Numbers, Text
+from wordtally._native.kernel import choose_kernel, kernels
 from wordtally._native.merge import Merge
 from wordtally._native.sort import ascending
-from wordtally._native.tokenizer import Scanner, kernels
+from wordtally._native.tokenizer import Scanner
 from wordtally.batches import cut
 from wordtally.engine.tokens import SPACES, Tokenizer
 from wordtally.options import Options
@@ -26,17 +27,24 @@ def keys():
     return list({b"%x" % rng.getrandbits(rng.choice([24, 48, 96])) for _ in range(1_000_000)})
 
 
-@pytest.mark.parametrize("kernel", kernels())
+@pytest.fixture(params=kernels())
+def kernel(request, monkeypatch):
+    monkeypatch.setenv("WORDTALLY_KERNEL", request.param)
+    choose_kernel()
+    yield
+    monkeypatch.undo()
+    choose_kernel()
+
+
 def test_tokenizer(benchmark, text, kernel):
-    found = benchmark(Scanner(kernel, SPACES).count, text + b" " * 64, 0, len(text))
+    found = benchmark(Scanner(SPACES).count, text + b" " * 64, 0, len(text))
     assert found == len(text.split())
 
 
-@pytest.mark.parametrize("kernel", kernels())
 def test_combiner(benchmark, text, kernel):
     """This includes the scan, which test_tokenizer times alone."""
     totals, padded = [], text + b" " * 64
-    mapper = Tokenizer(Options(kernel=kernel)).mapper(
+    mapper = Tokenizer(Options()).mapper(
         1 << 30, lambda _, batches: totals.extend(counts.sum() for _, counts in batches)
     )
     benchmark(mapper.feed, padded, 0, len(text))
@@ -44,7 +52,7 @@ def test_combiner(benchmark, text, kernel):
     assert sum(totals) and sum(totals) % len(text.split()) == 0
 
 
-def test_sort(benchmark, keys):
+def test_sort(benchmark, keys, kernel):
     order = benchmark(ascending, Text.of(keys))
     assert [keys[row] for row in order.tolist()] == sorted(keys)
 

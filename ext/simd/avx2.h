@@ -137,3 +137,19 @@ WT_AVX2 static void avx2_load_medium(const uint8_t *text, const uint32_t *spans,
         _mm256_storeu_si256((__m256i *)(offsets + i), avx2_offsets(sums, &hasher));
     }
 }
+
+WT_AVX2 static void avx2_rank(const int64_t *values, size_t n, uint64_t *ranks) {
+    for (size_t i = 0; i < n; i += 8) {
+        __m256i first = _mm256_loadu_si256((const __m256i *)(values + i));
+        __m256i second = _mm256_loadu_si256((const __m256i *)(values + i + 4));
+        __m256i low = _mm256_setzero_si256(), high = low;
+#pragma GCC unroll 1
+        for (size_t j = 0; j < n; j++) {
+            __m256i other = WT_WORD(values + j);
+            low = _mm256_sub_epi64(low, _mm256_cmpgt_epi64(first, other));
+            high = _mm256_sub_epi64(high, _mm256_cmpgt_epi64(second, other));
+        }
+        _mm256_storeu_si256((__m256i *)(ranks + i), low);
+        _mm256_storeu_si256((__m256i *)(ranks + i + 4), high);
+    }
+}

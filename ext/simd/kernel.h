@@ -1,4 +1,4 @@
-/* The vector primitives that the tokenizer and the combiner are built on.
+/* The vector primitives that the tokenizer, the combiner and the sort are built on.
  * A block is 64 elements, and has one 64-bit mask. */
 #ifndef WT_KERNEL_H
 #define WT_KERNEL_H
@@ -47,13 +47,15 @@ typedef struct {
     size_t (*positions)(const uint64_t *masks, size_t blocks, uint32_t base, uint32_t *out);
     wt_key_loader load_short;  /* up to 8 bytes, in one word */
     wt_key_loader load_medium; /* 9 to 24 bytes, in the first three of four words */
+    /* For each value, count the smaller ones. Takes the values eight at a time. */
+    void (*rank)(const int64_t *values, size_t n, uint64_t *ranks);
 } wt_kernel;
 
 /* The 32 bytes at wt_key_masks + 32 - n keep the first n bytes of a key. */
 static const uint64_t wt_key_masks[8] __attribute__((aligned(64))) = {~0ull, ~0ull, ~0ull, ~0ull};
 #define WT_KEY_MASK(n) ((const uint8_t *)wt_key_masks + 32 - (n))
 
-/* Row m lists the set bits of the byte m. tokenizer.pyx fills it. */
+/* Row m lists the set bits of the byte m. kernel.pyx fills it. */
 static uint32_t wt_bit_positions[256][8] __attribute__((aligned(32)));
 
 #endif

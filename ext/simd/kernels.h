@@ -3,7 +3,7 @@
 
 #define WT_KERNEL(name, supported, keys)                                             \
     {#name, supported, name##_mark_bytes, name##_mark_lengths, name##_positions, \
-     keys##_load_short, keys##_load_medium}
+     keys##_load_short, keys##_load_medium, keys##_rank}
 
 static int wt_always(void) { return 1; }
 
@@ -20,7 +20,8 @@ static int wt_has_avx512(void) { return wt_has_avx2() && __builtin_cpu_supports(
 #include "neon.h"
 #endif
 
-/* Loading keys is bound by its scattered loads, which wider vectors do not help. */
+/* Wider vectors help neither the scattered loads of keys, nor the ranking of a few values.
+ * Compilers vectorize the scalar ranking for Arm. */
 static const wt_kernel wt_kernels[] = {
 #if defined(__x86_64__)
     WT_KERNEL(avx512, wt_has_avx512, avx2),
@@ -29,5 +30,5 @@ static const wt_kernel wt_kernels[] = {
     WT_KERNEL(neon, wt_always, scalar),
 #endif
     WT_KERNEL(scalar, wt_always, scalar),
-    {NULL},
 };
+#define WT_KERNELS (sizeof(wt_kernels) / sizeof(wt_kernel))

@@ -60,3 +60,11 @@ static void scalar_load_medium(const uint8_t *text, const uint32_t *spans, const
                                size_t n, const wt_hasher *hasher, uint64_t *keys, uint64_t *offsets) {
     scalar_load(text, spans, picks, n, hasher, keys, offsets, 3, 4);
 }
+
+static void scalar_rank(const int64_t *values, size_t n, uint64_t *ranks) {
+    for (size_t i = 0; i < n; i++) {
+        uint64_t smaller = 0;
+        for (size_t j = 0; j < n; j++) smaller += values[j] < values[i];
+        ranks[i] = smaller;
+    }
+}

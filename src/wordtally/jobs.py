@@ -104,7 +104,7 @@ class Job:
             {
                 **stats,
                 "workers": driver.budget.workers,
-                "kernel": self.options.kernel,
+                "kernel": driver.kernel,
                 "seconds": seconds,
                 "driver_cpu_seconds": round(time.process_time(), 4),
             },

@@ -1,12 +1,10 @@
 """The settings of a job: checked once, then frozen and passed whole."""
 
-import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from wordtally import values
 from wordtally._native.refine import nfc
-from wordtally._native.tokenizer import kernels
 from wordtally.errors import UsageError
 
 HADOOP_TOKENIZERS = ("hadoop", "hadoop-boundary")
@@ -66,7 +64,6 @@ class Options(NamedTuple):
     scheduler: Any = None
     shard: tuple[int, int] | None = None
     progress: bool | Callable[[Any], object] = False
-    kernel: str = "scalar"
 
     @property
     def by_document(self) -> bool:
@@ -82,9 +79,7 @@ class Options(NamedTuple):
 FILE_OPTIONS = (*Options._fields[: Options._fields.index("errors")], "resume", "shard")
 OUTPUT_OPTIONS = ("output", "format", "sort", "top", "min_count", "per_million", "plot")
 RESOURCE_OPTIONS = ("jobs", "memory", "scratch", "progress", "quiet", "stats")
-COUNT_OPTIONS = tuple(
-    name for name in Options._fields if name not in ("pairs", "pattern_flags", "kernel")
-)
+COUNT_OPTIONS = tuple(name for name in Options._fields if name not in ("pairs", "pattern_flags"))
 
 
 def flag(name: str) -> str:
@@ -93,7 +88,7 @@ def flag(name: str) -> str:
 
 def make_options(given: Mapping[str, Any], allowed: Collection[str] = COUNT_OPTIONS) -> Options:
     """Check what a user gave. None stands for the default."""
-    checked: dict[str, Any] = {"kernel": _kernel()}
+    checked: dict[str, Any] = {}
     for name, value in given.items():
         if name not in allowed:
             raise UsageError(f"there is no option {name!r} here; choose from {', '.join(allowed)}")
@@ -149,14 +144,6 @@ def _check_together(options: Options, given: Collection[str]) -> None:
     ]:
         if wrong:
             raise UsageError(message)
-
-
-def _kernel() -> str:
-    usable = kernels()
-    name = os.environ.get("WORDTALLY_KERNEL") or usable[0]
-    if name not in usable:
-        raise UsageError(f"WORDTALLY_KERNEL is {name!r}, but this CPU runs {', '.join(usable)}")
-    return name
 
 
 def _choice(name: str, value: str) -> str:

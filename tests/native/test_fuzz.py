@@ -16,9 +16,9 @@ from helpers import random_text
 import wordtally as wt
 from wordtally._native.blocks import BlockWriter, Damaged, decode_block
 from wordtally._native.columns import Numbers, Text
+from wordtally._native.kernel import choose_kernel, kernels
 from wordtally._native.merge import Merge
 from wordtally._native.refine import NotText
-from wordtally._native.tokenizer import kernels
 from wordtally.batches import python_rows
 from wordtally.engine.counts import open_counts
 from wordtally.engine.tokens import Tokenizer
@@ -59,7 +59,7 @@ def mapped(options, data):
     return found
 
 
-def test_tokenizers():
+def test_tokenizers(monkeypatch):
     for rng in generators(600):
         data = mutated(
             rng, random_text(rng, rng.choice([2, 20, 200])).encode(), rng.choice([0, 1, 30])
@@ -69,7 +69,9 @@ def test_tokenizers():
         )
         options |= {"lower": rng.random() < 0.5, "ngram": rng.choice([(1, 1), (1, 3)])}
         errors = rng.choice(["strict", "replace"])
-        checked = make_options({**options, "errors": errors})._replace(kernel=rng.choice(kernels()))
+        checked = make_options({**options, "errors": errors})
+        monkeypatch.setenv("WORDTALLY_KERNEL", rng.choice(kernels()))
+        choose_kernel()
         text = data.decode(errors="replace").replace("\0", "\ufffd")
         try:
             found = mapped(checked, data)

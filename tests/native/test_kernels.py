@@ -12,7 +12,7 @@ import pytest
 import reference
 from helpers import ROOT, random_text
 
-from wordtally._native.tokenizer import kernels
+from wordtally._native.kernel import choose_kernel, kernels
 from wordtally.batches import python_rows
 from wordtally.engine.tokens import Tokenizer
 from wordtally.options import make_options
@@ -31,7 +31,18 @@ def guarded():
     return memoryview(memory)[mmap.PAGESIZE : mmap.PAGESIZE + size]
 
 
-@pytest.mark.parametrize("kernel", kernels())
+@pytest.fixture(params=kernels())
+def kernel(request, monkeypatch):
+    monkeypatch.setenv("WORDTALLY_KERNEL", request.param)
+    assert choose_kernel() == request.param
+
+
+def test_a_process_passes_over_a_kernel_that_its_cpu_lacks(monkeypatch):
+    """A cluster's workers need not have the CPU of the driver."""
+    monkeypatch.setenv("WORDTALLY_KERNEL", "neon" if "avx2" in kernels() else "avx2")
+    assert choose_kernel() == kernels()[0]
+
+
 @pytest.mark.parametrize("options", [{}, {"ngram": (2, 2)}, {"tokenizer": "words", "lower": True}])
 def test_no_load_passes_the_end_of_a_mapping(guarded, kernel, options):
     rng, found, expected = random.Random(0), Counter(), Counter()
@@ -40,7 +51,7 @@ def test_no_load_passes_the_end_of_a_mapping(guarded, kernel, options):
         for word, count in python_rows(batches):
             found[word] += count
 
-    mapper = Tokenizer(make_options(options)._replace(kernel=kernel)).mapper(1 << 20, collect)
+    mapper = Tokenizer(make_options(options)).mapper(1 << 20, collect)
     for trial in range(260):
         text = random_text(rng, rng.choice([0, 3, 900])) + " " + "x" * (trial % 40)
         data = text.encode()

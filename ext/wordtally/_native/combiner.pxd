@@ -1,9 +1,10 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
 
+from wordtally._native.kernel cimport Hasher
 from wordtally._native.memory cimport Arena, Buffer, Pages
 from wordtally._native.sort cimport Sorter
-from wordtally._native.tokenizer cimport Hasher, Kernel, Span
+from wordtally._native.tokenizer cimport Span
 
 cdef enum Action:
     COUNT  # add 1 to each key
@@ -22,7 +23,6 @@ ctypedef int (*Inspector)(void* context, const uint8_t* key, size_t size) except
 
 @cython.final
 cdef class Combiner:
-    cdef const Kernel* kernel
     cdef Shelf shelves[3]
     cdef Arena arena
     cdef Buffer records  # the addresses of the keys in the arena

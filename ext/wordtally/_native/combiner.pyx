@@ -4,11 +4,12 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memset
 
 from wordtally._native.bits cimport copy, is_ascii, leading_zeros, prefetch, sort_prefix
+from wordtally._native.kernel cimport Hasher, kernel
 from wordtally._native.memory cimport Arena, Buffer, Pages, allocate, extend, map_pages, unmap_pages
 from wordtally._native.slots cimport Inline, Long, Medium, Record, Short, Slot
 from wordtally._native.slots cimport hash_long, hash_of, is_plain, same_words, slot_at, value_in
 from wordtally._native.sort cimport SORT_BYTES, Item, Sorter, make_ref
-from wordtally._native.tokenizer cimport MAX_SPANS, Hasher, Span, find_kernel
+from wordtally._native.tokenizer cimport MAX_SPANS, Span
 
 import os
 
@@ -31,7 +32,7 @@ cdef struct Batch:
     int64_t* values
     size_t size
     uint64_t keys[4 * BATCH]
-    uint64_t offsets[BATCH + AHEAD]  # of their home slots
+    uint64_t offsets[BATCH]  # of their home slots
     uint32_t misses[BATCH]
 
 
@@ -98,50 +99,89 @@ cdef inline void load_keys(
             span = batch.spans[batch.picks[i]]
             batch.keys[i] = hash_long(batch.text + span.start, span.end - span.start, &shelf.hasher)
             batch.offsets[i] = batch.keys[i] >> shelf.hasher.shift & shelf.hasher.mask
-            prefetch(shelf.pages.data + batch.offsets[i])
     else:
-        (table.kernel.load_short if Slot is Short else table.kernel.load_medium)(
+        (kernel.load_short if Slot is Short else kernel.load_medium)(
             batch.text, <const uint32_t*>batch.spans, batch.picks, batch.size, &shelf.hasher,
             batch.keys, batch.offsets,
         )
 
 
-cdef size_t probe_homes(Slot* slots, Batch* batch, Action action) noexcept nogil:
-    """Most keys are in their home slot. Those are settled with no branch; the rest are listed."""
-    cdef size_t i, missed = 0, n = batch.size
+cdef inline uint64_t probe_block(
+    Inline* slots, const Batch* batch, size_t start, size_t end, Action action
+) noexcept nogil:
+    """Settle the keys that are in their home slots, with no branch, and mark the others."""
+    cdef uint64_t hits = ~<uint64_t>0
     cdef int64_t hit, flip = -<int64_t>(action == NUMBER)
-    cdef uint64_t at
     cdef const uint32_t* picks = batch.picks
     cdef int64_t* values = batch.values
-    cdef Slot* home
-    if Slot is Long:
-        for i in range(n):
-            home = slot_at(slots, batch.offsets[i])
-            home += (home.key[0] != batch.keys[i])
-            # Prefetching a null pointer would walk the page tables in vain.
-            at = <uint64_t>home.record
-            at |= <uint64_t>home & -<uint64_t>(at == 0)
-            prefetch(<void*>at)
-            prefetch(<void*>(at + 63))
-            batch.misses[i] = i
-        return n
-    else:
-        memset(batch.offsets + n, 0, AHEAD * sizeof(uint64_t))
-        for i in range(min(n, <size_t>AHEAD)):
-            prefetch(slot_at(slots, batch.offsets[i]))
-        for i in range(n):
-            prefetch(slot_at(slots, batch.offsets[i + AHEAD]))
-            home = slot_at(slots, batch.offsets[i])
-            hit = same_words(home, key_in(batch, i, slots))
-            if action == COUNT:
-                home.value += hit
-            elif action == ADD:
-                home.value += values[picks[i]] & -hit
-            else:
-                values[picks[i]] = home.value ^ flip
+    cdef Inline* home
+    cdef size_t i
+    for i in range(start, end):
+        home = slot_at(slots, batch.offsets[i])
+        hit = same_words(home, key_in(batch, i, slots))
+        if action == COUNT:
+            home.value += hit
+        elif action == ADD:
+            home.value += values[picks[i]] & -hit
+        else:
+            values[picks[i]] = home.value ^ flip
+        hits = 2 * hits + hit
+    return ~hits
+
+
+cdef inline void prefetch_homes(
+    const void* slots, const Batch* batch, size_t start, size_t end
+) noexcept nogil:
+    """In a loop of their own, so that the CPU walks the page tables for several at once."""
+    cdef size_t i
+    for i in range(start, min(end, batch.size)):
+        prefetch(<const uint8_t*>slots + batch.offsets[i])
+
+
+cdef size_t probe_homes(Inline* slots, Batch* batch, Action action) noexcept nogil:
+    """Most keys are in their home slot. The rest are listed, and their number returned."""
+    cdef size_t i, start = 0, end, missed = 0
+    cdef uint64_t misses
+    prefetch_homes(slots, batch, 0, AHEAD)
+    while start < batch.size:
+        end = min(start + 64, batch.size)
+        prefetch_homes(slots, batch, start + AHEAD, end + AHEAD)
+        if action == COUNT:  # a constant action keeps its test out of the loop
+            misses = probe_block(slots, batch, start, end, COUNT)
+        elif action == ADD:
+            misses = probe_block(slots, batch, start, end, ADD)
+        else:
+            misses = probe_block(slots, batch, start, end, action)
+        while misses:
+            i = end - 64 + leading_zeros(misses)
+            misses ^= <uint64_t>1 << 63 - leading_zeros(misses)
             batch.misses[missed] = i
-            missed += 1 - hit
-        return missed
+            missed += 1
+            prefetch(slot_at(slots, batch.offsets[i]) + 2)
+        start = end
+    return missed
+
+
+cdef size_t find_records(Long* slots, uint64_t mask, Batch* batch) noexcept nogil:
+    """Move each offset on to the key's hash, and prefetch the records. All count as misses."""
+    cdef const uint8_t* records[BATCH]
+    cdef size_t sizes[BATCH]
+    cdef size_t i, at, found = 0
+    cdef Span span
+    prefetch_homes(slots, batch, 0, BATCH)
+    for i in range(batch.size):
+        at, span = batch.offsets[i], batch.spans[batch.picks[i]]
+        while min(slot_at(slots, at).key[0], slot_at(slots, at).key[0] ^ batch.keys[i]):
+            at = (at + sizeof(Long)) & mask
+        batch.offsets[i], batch.misses[i] = at, i
+        records[found] = <const uint8_t*>slot_at(slots, at).record
+        sizes[found] = sizeof(Record) + span.end - span.start
+        found += records[found] != NULL
+    for i in range(found):
+        prefetch(records[i])
+        prefetch(records[i] + min(sizes[i] - 1, <size_t>64))
+        prefetch(records[i] + min(sizes[i] - 1, <size_t>128))
+    return batch.size
 
 
 cdef inline Slot* seek(Slot* slots, uint64_t mask, const Batch* batch, size_t i) noexcept nogil:
@@ -197,8 +237,6 @@ cdef int settle_misses(
     cdef size_t i, k
     cdef Slot* slot
     cdef Slot* home
-    for k in range(missed if Slot is not Long else 0):
-        prefetch(slot_at(slots, batch.offsets[batch.misses[k]]) + 2)
     for k in range(missed):
         i = batch.misses[k]
         slot = seek(slots, shelf.hasher.mask, batch, i)
@@ -227,14 +265,17 @@ cdef inline int apply_class(
     const uint64_t* masks, size_t blocks,
 ) except -1 nogil:
     cdef uint32_t picks[MAX_SPANS + 64]
-    cdef size_t i, missed, start = 0, n = table.kernel.positions(masks, blocks, 0, picks)
+    cdef size_t i, missed, start = 0, n = kernel.positions(masks, blocks, 0, picks)
     for i in range(3 if n else 0):
         picks[n + i] = picks[0]
     while start < n:
         batch.picks, batch.size = picks + start, min(n - start, <size_t>BATCH)
         make_room(table, shelf, kind)
         load_keys(table, shelf, batch, kind)
-        missed = probe_homes(<Slot*>shelf.pages.data, batch, action)
+        if Slot is Long:
+            missed = find_records(<Slot*>shelf.pages.data, shelf.hasher.mask, batch)
+        else:
+            missed = probe_homes(<Slot*>shelf.pages.data, batch, action)
         settle_misses(table, shelf, <Slot*>shelf.pages.data, batch, missed, action)
         start += BATCH
     return 0
@@ -307,9 +348,8 @@ cdef uint64_t random_odd(int size) except 0:
 cdef class Combiner:
     """`room` bounds the table, its sort, and `per_key` bytes that the caller keeps for each key."""
 
-    def __cinit__(self, str kernel not None, uint8_t padding, size_t room, size_t per_key=0):
+    def __cinit__(self, uint8_t padding, size_t room, size_t per_key=0):
         cdef size_t shelf, i
-        self.kernel = find_kernel(kernel)
         self.room, self.per_key, self.arena = room, per_key + SORT_BYTES, Arena()
         self.records = Buffer()
         for shelf in range(3):
@@ -332,7 +372,7 @@ cdef class Combiner:
         cdef size_t i, blocks = (n + 63) // 64
         cdef Batch batch
         batch.text, batch.spans, batch.values = text, spans, values
-        self.kernel.mark_lengths(<const uint32_t*>spans, blocks, masks[0], masks[1])
+        kernel.mark_lengths(<const uint32_t*>spans, blocks, masks[0], masks[1])
         for i in range(blocks):
             masks[2][i] = ~masks[1][i]
             masks[1][i] &= ~masks[0][i]

@@ -17,8 +17,8 @@ cdef class Lexicon:
     cdef Buffer staged
     cdef Span spans[MAX_SPANS + 64]
 
-    def __cinit__(self, str kernel not None, size_t room):
-        self.combiner, self.staged = Combiner(kernel, END_OF_TOKEN, room), Buffer()
+    def __cinit__(self, size_t room):
+        self.combiner, self.staged = Combiner(END_OF_TOKEN, room), Buffer()
         self.combiner.per_key -= SORT_BYTES  # it is never sorted
 
     def is_full(self):

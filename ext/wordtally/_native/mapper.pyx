@@ -62,12 +62,12 @@ cdef class ChunkMapper(Mapper):
     cdef Scanner scanner
     cdef Combiner chunks
 
-    def __init__(self, refiner, stream, str kernel, bytes blanks, size_t room):
+    def __init__(self, refiner, stream, bytes blanks, size_t room):
         Mapper.__init__(self, refiner, stream)
         if b"\n" not in blanks:
             raise ValueError("a line feed pads the keys, so it must be a blank")
-        self.scanner = Scanner(kernel, blanks)
-        self.chunks = Combiner(kernel, ord("\n"), room)
+        self.scanner = Scanner(blanks)
+        self.chunks = Combiner(ord("\n"), room)
         self.chunks.inspector, self.chunks.context = check_chunk, <void*>self.refiner
 
 
@@ -88,8 +88,8 @@ cdef class CountingMapper(ChunkMapper):
     cdef bint bypass, tried
     cdef set spilled
 
-    def __init__(self, refiner, stream, str kernel, bytes blanks, size_t room):
-        ChunkMapper.__init__(self, refiner, stream, kernel, blanks, min(room, FIRST_ROOM))
+    def __init__(self, refiner, stream, bytes blanks, size_t room):
+        ChunkMapper.__init__(self, refiner, stream, blanks, min(room, FIRST_ROOM))
         self.most_room, self.spilled = room, set()
 
     cdef int map(self, const uint8_t* text, size_t size, Documents documents) except -1:

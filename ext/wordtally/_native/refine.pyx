@@ -38,13 +38,13 @@ cpdef str nfc(str text):
 cdef class Refiner:
     def __cinit__(
         self, Segmenter segmenter not None, *, bint normalize, bint lower, stop_words, bint strict,
-        bint allow_nul, size_t longest, str kernel not None,
+        bint allow_nul, size_t longest,
     ):
         self.segmenter, self.normalize, self.lower = segmenter, normalize, lower
         self.strict, self.allow_nul, self.longest = strict, allow_nul, longest
         self.keeps_ascii = segmenter.keeps_ascii and not lower and not stop_words
         self.cleaned, self.pieces = Buffer(), Buffer()
-        self.stop_words = Combiner(kernel, END_OF_TOKEN, SIZE_MAX) if stop_words else None
+        self.stop_words = Combiner(END_OF_TOKEN, SIZE_MAX) if stop_words else None
         cdef Span spans[64]
         cdef bytes word
         for word in stop_words:

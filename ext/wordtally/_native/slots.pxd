@@ -5,7 +5,7 @@
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 from wordtally._native.bits cimport load, uint128, unusual_bytes
-from wordtally._native.tokenizer cimport Hasher, hash_words
+from wordtally._native.kernel cimport Hasher, hash_words
 
 cdef struct Short:
     int64_t value

@@ -1,14 +1,15 @@
 """A stable radix sort on cached prefixes, which descends into ties seven bytes at a time."""
 cimport cython
-from libc.stdint cimport INT64_MAX, UINT32_MAX, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from wordtally._native.bits cimport common_prefix, copy, leading_zeros, prefetch, sort_prefix
 from wordtally._native.columns cimport BATCH_BYTES, Key, Numbers, Text, compare
+from wordtally._native.kernel cimport kernel
 from wordtally._native.memory cimport Buffer, append, map_pages, reserve, unmap_pages
 
 cdef enum:
-    SMALL = 24  # groups up to this size are sorted by comparison
+    SMALL = 64  # groups up to this size are sorted by comparison
     STEP = 1024  # rows in a batch: few enough to be still in cache when they are written
     AHEAD = 16  # rows between a prefetch and its use
 
@@ -131,24 +132,26 @@ cdef inline int sort_small(
 ) except -1 nogil:
     """Place each item by counting the smaller ones, which needs no unpredictable branch."""
     cdef Item* home = home_of(sorter, items)
-    cdef Item held[SMALL]
+    cdef int64_t prefixes[SMALL]
+    cdef uint64_t refs[SMALL]
+    cdef uint64_t ranks[SMALL]
     cdef uint8_t equals[SMALL]
-    cdef size_t i, j, smaller, ties = 0
-    if items == home:
-        memcpy(held, items, size * sizeof(Item))
-        items = held
-    memset(equals, 0, SMALL)
+    cdef uint8_t tied[SMALL]
+    cdef size_t i, rank, ties = 0
+    if size == 0:
+        return 0
     for i in range(size):
-        smaller = 0
-        for j in range(size):
-            smaller += items[j].prefix < items[i].prefix
-        home[smaller + equals[smaller]] = items[i]
-        ties |= equals[smaller]
-        equals[smaller] += 1
-    if ties and keys:
-        for i in range(size):
-            if equals[i] > 1:
-                descend(sorter, home + i, equals[i], depth)
+        prefixes[i], refs[i] = items[i].prefix ^ INT64_MIN, items[i].ref
+    memset(equals, 0, SMALL)
+    kernel.rank(prefixes, size, ranks)
+    for i in range(size):
+        rank = ranks[i]
+        home[rank + equals[rank]] = Item(prefixes[i] ^ INT64_MIN, refs[i])
+        tied[ties] = rank
+        ties += equals[rank] == 1
+        equals[rank] += 1
+    for i in range(ties if keys else 0):
+        descend(sorter, home + tied[i], equals[tied[i]], depth)
     return 0
 
 

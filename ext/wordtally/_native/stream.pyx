@@ -20,15 +20,15 @@ cdef class TokenStream:
     """`write(channel, batches)` is given each sorted run. With no `write`, tokens only wait."""
 
     def __cinit__(
-        self, str kernel not None, size_t room, write, tuple ngram=(1, 1), Postings postings=None
+        self, size_t room, write, tuple ngram=(1, 1), Postings postings=None
     ):
         self.shortest, self.longest = ngram
         if not 1 <= self.shortest <= self.longest <= MAX_NGRAM:
             raise ValueError("no such n-grams")
         self.text, self.marks, self.names = Buffer(), Buffer(), Buffer()
-        self.scanner = Scanner(kernel, bytes([END_OF_TOKEN]))
+        self.scanner = Scanner(bytes([END_OF_TOKEN]))
         self.combiner = Combiner(
-            kernel, END_OF_TOKEN, room, 0 if postings is None else sizeof(Term) + SORT_BYTES
+            END_OF_TOKEN, room, 0 if postings is None else sizeof(Term) + SORT_BYTES
         )
         self.postings, self.write, self.weight = postings, write, 1
 

@@ -2,50 +2,13 @@
 cimport cython
 from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
 
-from wordtally._native.bits cimport trailing_zeros
+from wordtally._native.kernel cimport kernel
 from wordtally._native.memory cimport Borrowed, Buffer
-
-cdef extern from "kernels.h":
-    const Kernel wt_kernels[]
-    uint32_t wt_bit_positions[256][8]
-
-
-cdef void fill_bit_positions() noexcept:
-    cdef uint64_t byte, bits, n
-    for byte in range(256):
-        bits, n = byte, 0
-        while bits:
-            wt_bit_positions[byte][n] = trailing_zeros(bits)
-            bits, n = bits & (bits - 1), n + 1
-
-
-fill_bit_positions()
-
-
-def kernels():
-    """The names of the kernels that this CPU can run, fastest first."""
-    cdef int i = 0
-    names = []
-    while wt_kernels[i].name != NULL:
-        if wt_kernels[i].supported():
-            names.append(wt_kernels[i].name.decode())
-        i += 1
-    return names
-
-
-cdef const Kernel* find_kernel(str name) except NULL:
-    cdef int i = 0
-    while wt_kernels[i].name != NULL:
-        if wt_kernels[i].name.decode() == name and wt_kernels[i].supported():
-            return &wt_kernels[i]
-        i += 1
-    raise ValueError(f"this CPU has no {name} kernel")
 
 
 @cython.final
 cdef class Scanner:
-    def __cinit__(self, str kernel not None, bytes blanks not None):
-        self.kernel = find_kernel(kernel)
+    def __cinit__(self, bytes blanks not None):
         rows = sorted({byte >> 4 for byte in blanks})
         if len(rows) > 8:
             raise ValueError("blanks may have at most eight different high nibbles")
@@ -64,7 +27,7 @@ cdef class Scanner:
         cdef uint64_t masks[WINDOW >> 6]
         cdef size_t left = self.size - self.position
         cdef size_t blocks = min(left // 64 + 1, <size_t>WINDOW // 64)
-        self.kernel.mark_bytes(self.text + self.position, blocks, &self.blanks, masks)
+        kernel.mark_bytes(self.text + self.position, blocks, &self.blanks, masks)
         if left < WINDOW:
             masks[blocks - 1] |= ~<uint64_t>0 << (left % 64)
 
@@ -78,7 +41,7 @@ cdef class Scanner:
 
         cdef uint32_t* edges = <uint32_t*>self.spans
         edges[0] = edges[2 * self.found]
-        cdef size_t total = self.inside + self.kernel.positions(
+        cdef size_t total = self.inside + kernel.positions(
             masks, blocks, self.position, edges + self.inside
         )
         self.found, self.inside = total // 2, total % 2

@@ -18,7 +18,7 @@ cdef enum:
 
 cdef const uint16_t* PROPERTIES
 
-# The union of the properties in a text. Adjacent combining marks make it UNCLEAN.
+# The union of the properties in a padded text. Adjacent combining marks make it UNCLEAN.
 cdef uint32_t inspect(const uint8_t* text, size_t size) noexcept nogil
 
 

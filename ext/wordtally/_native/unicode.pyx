@@ -2,6 +2,8 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport strtoul
 
+from wordtally._native.bits cimport load
+
 from wordtally._native.unicode_table import RUNS
 
 cdef uint16_t table[0x110000]
@@ -25,22 +27,24 @@ PROPERTIES = table
 
 cdef uint32_t inspect(const uint8_t* text, size_t size) noexcept nogil:
     cdef const uint8_t* end = text + size
-    cdef uint32_t found = 0, before = 0, lead, point, length, i, properties
+    cdef uint32_t found = 0, paired = 0, before = 0, word, point
     while text < end:
-        lead = text[0]
-        if lead >= 0x80:
-            length = 2 + (lead >= 0xE0) + (lead >= 0xF0)
-            if not 0xC2 <= lead <= 0xF4 or length > <size_t>(end - text):
+        word = load(text)
+        if not word & 0x80:
+            point, text = word & 0x7F, text + 1
+        elif word & 0xC0E0 == 0x80C0 and word & 0x1E:
+            point = decode(&text)
+        elif word & 0xC0C0F0 == 0x8080E0 and word & 0x200F and word & 0x200F != 0x200D:
+            point = decode(&text)  # neither overlong nor a surrogate
+        elif word & 0xC0C0C0F8u == 0x808080F0u:
+            point = decode(&text)
+            if not 0x10000 <= point <= 0x10FFFF:
                 return INVALID | UNCLEAN
-            for i in range(1, length):
-                if text[i] & 0xC0 != 0x80:
-                    return INVALID | UNCLEAN
-        point = decode(&text)
-        if lead >= 0xE0 and (
-            point < (0x800 if lead < 0xF0 else 0x10000) or point > 0x10FFFF or point >> 11 == 27
-        ):
-            return INVALID | UNCLEAN  # overlong, too high, or a surrogate
-        properties = table[point]
-        found |= properties | (UNCLEAN if properties & before & COMBINING else 0)
-        before = properties
-    return found
+        else:
+            return INVALID | UNCLEAN
+        found |= table[point]
+        paired |= table[point] & before
+        before = table[point]
+    if text > end:
+        return INVALID | UNCLEAN
+    return found | (UNCLEAN if paired & COMBINING else 0)

@@ -24,9 +24,7 @@ class Mapper:
 
 @disjoint_base
 class ChunkMapper(Mapper):
-    def __init__(
-        self, refiner: Refiner, stream: TokenStream, kernel: str, blanks: bytes, room: int
-    ) -> None: ...
+    def __init__(self, refiner: Refiner, stream: TokenStream, blanks: bytes, room: int) -> None: ...
 
 @final
 class CountingMapper(ChunkMapper): ...

@@ -20,5 +20,4 @@ class Refiner:
         strict: bool,
         allow_nul: bool,
         longest: int,
-        kernel: str,
     ) -> Self: ...

@@ -8,7 +8,6 @@ from wordtally._native.postings import Postings
 class TokenStream:
     def __new__(
         cls,
-        kernel: str,
         room: int,
         write: Callable[[str, Iterable[tuple[Any, ...]]], object] | None,
         ngram: tuple[int, int] = ...,

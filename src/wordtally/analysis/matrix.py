@@ -83,7 +83,7 @@ def build_matrix(
     words = _choose_words(driver, mapped, selection)
     entries = words, _numbers(np.arange(1, len(words) + 1))
     runs = write_run(driver.scratch, [entries], ordered=False)
-    work = partial(_cells, Vocabulary(runs, 0, driver.options.kernel), driver.budget.room)
+    work = partial(_cells, Vocabulary(runs, 0), driver.budget.room)
     stage = Stage(work, by_document=True, ranges=driver.budget.workers)
     documents: list[str] = []
     starts, columns, values, cells = [], [np.empty(0, np.int32)], [np.empty(0, np.int64)], 0

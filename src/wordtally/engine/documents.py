@@ -29,7 +29,6 @@ class Vocabulary(NamedTuple):
 
     runs: list[Run]
     default: int
-    kernel: str
 
     def annotate(self, batches: Batches, store: Store, room: int) -> Batches:
         """Add each word's number as a column: in several passes, if the runs do not fit."""
@@ -39,7 +38,7 @@ class Vocabulary(NamedTuple):
         )
         previous: list[Run] = []
         while True:
-            lexicon = Lexicon(self.kernel, room // 2)
+            lexicon = Lexicon(room // 2)
             for words, numbers in entries:
                 lexicon.add(words, numbers)
                 if lexicon.is_full():
@@ -147,7 +146,7 @@ def document_rows(driver: Driver, mapped: Mapped, layout: Layout | None) -> Iter
         check_several_documents(counters["documents"])
         shared = driver.rerun(word_runs(driver, mapped), Stage(_shared_words, width=2))
         counters["distinct"] = driver.merged_rows
-        vocabulary = Vocabulary(shared, 1, options.kernel)
+        vocabulary = Vocabulary(shared, 1)
         weigh = partial(_weighted, vocabulary, counters["documents"], options.weighting, room)
     by_count = options.sort == "count" or options.top is not None
     choice, pairs = _Choice(by_count, options.min_count, options.top), None

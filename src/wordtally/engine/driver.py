@@ -54,7 +54,7 @@ class Driver:
         self, options: Options, scratch: Scratch, runtime: Runtime, budget: Budget
     ) -> None:
         self.options, self.scratch, self.runtime, self.budget = options, scratch, runtime, budget
-        self.meter = Meter(options.progress)
+        self.meter, self.kernel = Meter(options.progress), machine.kernel()
         self.journal: Journal | None = None
         self.started = time.monotonic()
         self.counters: Counter[str] = Counter()

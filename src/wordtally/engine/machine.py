@@ -5,6 +5,9 @@ import resource
 from collections.abc import Iterator
 from contextlib import suppress
 
+from wordtally._native.kernel import choose_kernel, kernels
+from wordtally.errors import UsageError
+
 CGROUPS = "/sys/fs/cgroup"
 
 
@@ -62,3 +65,12 @@ def available_memory() -> int:
 def open_file_limit() -> int:
     limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     return limit if limit > 0 else 1024
+
+
+def kernel() -> str:
+    chosen = choose_kernel()
+    if (wanted := os.environ.get("WORDTALLY_KERNEL") or chosen) != chosen:
+        raise UsageError(
+            f"WORDTALLY_KERNEL is {wanted!r}, but this CPU runs {', '.join(kernels())}"
+        )
+    return chosen

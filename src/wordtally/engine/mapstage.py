@@ -124,7 +124,7 @@ class _Job:
         settings: dict[str, Any] = self.reading.options._asdict()
         if callable(settings["tokenizer"]):
             settings["tokenizer"] = fingerprint(settings["tokenizer"])
-        for name in ("jobs", "memory", "quiet", "stats", "kernel"):
+        for name in ("jobs", "memory", "quiet", "stats"):
             del settings[name]
         local = (s.location for s in corpus.sources if not is_url(s.location))
         changed = [os.stat(path).st_ctime_ns for path in local]

@@ -81,13 +81,12 @@ class Tokenizer:
             strict=strict,
             allow_nul=self.nul_is_text,
             longest=self.longest,
-            kernel=options.kernel,
         )
         if self.function:
             blank = options.pattern is not None or options.pairs
             return LineMapper(refiner, stream, self.function, pairs=options.pairs, keep_blank=blank)
         new = OrderedMapper if in_order else CountingMapper
-        return new(refiner, stream, options.kernel, self.blanks, room)
+        return new(refiner, stream, self.blanks, room)
 
     def mapper(self, room: int, write: Callable[[str, Batches], object]) -> Mapper:
         """`room` is shared between the table of chunks and the table of finished tokens."""
@@ -98,12 +97,12 @@ class Tokenizer:
             for_chunks = room * 7 // 8 if self.is_plain else room // 2
             for_tokens = room - for_chunks
         postings = Postings(options.per_document, options.doc_freq) if options.by_document else None
-        stream = TokenStream(options.kernel, for_tokens, write, options.ngram, postings)
+        stream = TokenStream(for_tokens, write, options.ngram, postings)
         return self._mapper(stream, for_chunks, self.in_order, options.errors == "strict")
 
     @cached_property
     def _lister(self) -> Mapper:
-        return self._mapper(TokenStream(self.options.kernel, 0, None), 1 << 20, True, False)
+        return self._mapper(TokenStream(0, None), 1 << 20, True, False)
 
     def tokens(self, block: Block) -> list[bytes]:
         """A block's tokens, in order. Invalid bytes are left for its mapper to report."""

@@ -131,7 +131,7 @@ class Cutter:
 
     def __init__(self, reading: Reading) -> None:
         self.reading, self.limit = reading, reading.limit
-        self.scanner = Scanner(reading.options.kernel, reading.blanks)
+        self.scanner = Scanner(reading.blanks)
 
     def _find(self, reader: Reader, position: int, stop: int, size: int) -> int | None:
         """The first cut from `position` on, if its blank comes before `stop`."""

@@ -37,7 +37,7 @@ def _shape(paths: list[Path]) -> Any:
 class JsonLines:
     def __init__(self, reading: Reading) -> None:
         self.errors, self.naming = reading.options.errors, reading.options.per_document
-        self.scanner = Scanner(reading.options.kernel, reading.blanks)
+        self.scanner = Scanner(reading.blanks)
         self.fields = wanted_fields(reading)
         self.paths = [parse_path(field) for field in self.fields]
         # A dotted name may also be one key, as in flattened logs.
