@@ -3,7 +3,6 @@ from libc.stdint cimport int64_t, uint8_t
 
 from wordtally._native.kernel cimport Hasher
 from wordtally._native.memory cimport Arena, Buffer, Pages
-from wordtally._native.sort cimport Sorter
 from wordtally._native.tokenizer cimport Span
 
 cdef enum Action:
@@ -42,8 +41,6 @@ cdef class Combiner:
     cdef bint contains(self, const uint8_t* key, size_t size) noexcept nogil
     cdef size_t footprint(self) noexcept nogil
     cdef bint is_full(self) noexcept nogil
-    # The keys and values, unsorted, and first the `plain` ASCII ones. Call clear() before reuse.
-    cdef Sorter drain(self, size_t* plain)
-    # The hashes in a fixed, small share of all possible ones. Call it before drain().
+    # The hashes in a fixed, small share of all possible ones.
     cdef set sample(self)
     cdef int clear(self, bint keep_memory) except -1 nogil

@@ -3,12 +3,12 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memset
 
-from wordtally._native.bits cimport copy, is_ascii, leading_zeros, prefetch, sort_prefix
+from wordtally._native.bits cimport copy, is_ascii, leading_zeros, prefetch
 from wordtally._native.kernel cimport Hasher, kernel
 from wordtally._native.memory cimport Arena, Buffer, Pages, allocate, extend, map_pages, unmap_pages
-from wordtally._native.slots cimport Inline, Long, Medium, Record, Short, Slot
+from wordtally._native.slots cimport STRETCH, Inline, Long, Medium, Record, Short, Slot, find_filled
 from wordtally._native.slots cimport hash_long, hash_of, is_plain, same_words, slot_at, value_in
-from wordtally._native.sort cimport SORT_BYTES, Item, Sorter, make_ref
+from wordtally._native.sort cimport SORT_BYTES
 from wordtally._native.tokenizer cimport MAX_SPANS, Span
 
 import os
@@ -18,11 +18,6 @@ cdef enum:
     AHEAD = 128  # probes between a prefetch and its use
     FEWEST_SLOTS = 1024
     SPARSE_BYTES = 4 << 20  # smaller tables are kept nearly empty, so that first probes hit
-
-# Items are placed from both ends of their array: plain ASCII keys first, and the others last.
-cdef struct Ends:
-    Item* plain
-    Item* other
 
 # Keys of one length class, on their way into its shelf.
 cdef struct Batch:
@@ -43,14 +38,6 @@ cdef inline const uint64_t* key_in(const Batch* batch, size_t i, const Slot* kin
         return batch.keys + i
 
 
-cdef inline size_t find_filled(const Slot* slots, uint32_t* filled) noexcept nogil:
-    cdef size_t i, n = 0
-    for i in range(BATCH):
-        filled[n] = i
-        n += slots[i].key[0] != 0
-    return n
-
-
 cdef int resize(Shelf* shelf, size_t slots, Slot* kind) except -1 nogil:
     cdef Pages old = shelf.pages
     map_pages(&shelf.pages, slots * sizeof(Slot))
@@ -60,15 +47,15 @@ cdef int resize(Shelf* shelf, size_t slots, Slot* kind) except -1 nogil:
     cdef Hasher hasher = shelf.hasher
     cdef Slot* source = <Slot*>old.data
     cdef Slot* target = <Slot*>shelf.pages.data
-    cdef uint32_t filled[BATCH]
+    cdef uint32_t filled[STRETCH]
     cdef size_t _, i, at
-    for _ in range(old.size // sizeof(Slot) // BATCH):
+    for _ in range(old.size // sizeof(Slot) // STRETCH):
         for i in range(find_filled(source, filled)):
             at = hash_of(source + filled[i], &hasher) >> hasher.shift & hasher.mask
             while slot_at(target, at).key[0]:
                 at = (at + sizeof(Slot)) & hasher.mask
             slot_at(target, at)[0] = source[filled[i]]
-        source += BATCH
+        source += STRETCH
     unmap_pages(&old)
     return 0
 
@@ -286,44 +273,6 @@ cdef inline bint holds(Combiner table, const Shelf* shelf, Batch* batch, Slot* k
     return seek(<Slot*>shelf.pages.data, shelf.hasher.mask, batch, 0).key[0] != 0
 
 
-cdef inline void place(Ends* ends, const uint8_t* key, size_t size, bint plain) noexcept nogil:
-    cdef Item* item = ends.plain if plain else ends.other - 1
-    item.prefix, item.ref = sort_prefix(key, size), make_ref(key, size)
-    ends.plain += plain
-    ends.other -= not plain
-
-
-cdef Ends gather_slots(const Shelf* shelf, Inline* slots, Ends ends) noexcept nogil:
-    """Decodes the keys in place."""
-    cdef uint32_t filled[BATCH]
-    cdef uint64_t padding = shelf.hasher.padding
-    cdef size_t _, i, size, last, words = sizeof(slots.key) // 8
-    cdef uint64_t* key
-    cdef bint plain
-    for _ in range(shelf.slots // BATCH if shelf.used else 0):
-        for i in range(find_filled(slots, filled)):
-            key = slots[filled[i]].key
-            plain = is_plain(key, words, padding)
-            last = 0 if words == 1 else 1 + (key[words - 1] != 0)
-            size = 8 * last + 8 - (leading_zeros(key[last]) >> 3)
-            for last in range(words):
-                key[last] ^= padding
-            place(&ends, <const uint8_t*>key, size, plain)
-        slots += BATCH
-    return ends
-
-
-cdef Ends gather_records(Buffer records, Ends ends) noexcept nogil:
-    cdef const Record* record
-    cdef const uint8_t* key
-    cdef size_t i
-    for i in range(records.size // sizeof(Record*)):
-        record = (<Record**>records.data)[i]
-        key = <const uint8_t*>(record + 1)
-        place(&ends, key, record.size, is_ascii(key, record.size))
-    return ends
-
-
 cdef list first_hashes(Shelf* shelf, Slot* slots):
     cdef size_t i
     return [hash_of(slots + i, &shelf.hasher) for i in range(shelf.slots >> 11) if slots[i].key[0]]
@@ -419,16 +368,6 @@ cdef class Combiner:
             *first_hashes(&self.shelves[1], <Medium*>self.shelves[1].pages.data),
             *first_hashes(&self.shelves[2], <Long*>self.shelves[2].pages.data),
         }
-
-    cdef Sorter drain(self, size_t* plain):
-        cdef Sorter sorter = Sorter(self.size, self)
-        cdef Ends ends = Ends(sorter.items, sorter.items + self.size)
-        with nogil:
-            ends = gather_slots(&self.shelves[0], <Short*>self.shelves[0].pages.data, ends)
-            ends = gather_slots(&self.shelves[1], <Medium*>self.shelves[1].pages.data, ends)
-            ends = gather_records(self.records, ends)
-        sorter.size, plain[0] = self.size, ends.plain - sorter.items
-        return sorter
 
     cdef int clear(self, bint keep_memory) except -1 nogil:
         empty(&self.shelves[0], self.room * keep_memory, <Short*>NULL)

@@ -2,10 +2,13 @@
 #
 # An inline key is stored XORed with a padding byte that no key holds, and filled with zeros: so
 # its length is part of it, and a zero word marks an empty slot.
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from wordtally._native.bits cimport load, uint128, unusual_bytes
 from wordtally._native.kernel cimport Hasher, hash_words
+
+cdef enum:
+    STRETCH = 512  # slots that are searched for keys at a time
 
 cdef struct Short:
     int64_t value
@@ -68,6 +71,14 @@ cdef inline uint64_t hash_of(const Slot* slot, const Hasher* hasher) noexcept no
 
 cdef inline Slot* slot_at(Slot* slots, uint64_t offset) noexcept nogil:
     return <Slot*>(<uint8_t*>slots + offset)
+
+
+cdef inline size_t find_filled(const Slot* stretch, uint32_t* filled) noexcept nogil:
+    cdef size_t i, n = 0
+    for i in range(STRETCH):
+        filled[n] = i
+        n += stretch[i].key[0] != 0
+    return n
 
 
 cdef inline bint same_words(const Slot* slot, const uint64_t* key) noexcept nogil:

@@ -8,6 +8,7 @@ from libc.string cimport memmove
 
 from wordtally._native.columns cimport Numbers, Text
 from wordtally._native.combiner cimport ADD, NUMBER, Combiner
+from wordtally._native.drain cimport drain
 from wordtally._native.memory cimport Buffer, append, extend
 from wordtally._native.postings cimport Postings, Term
 from wordtally._native.segment cimport EMPTY_TOKEN, END_OF_TOKEN
@@ -186,7 +187,7 @@ cdef inline int note(TokenStream self, size_t start, size_t end) except -1 nogil
 
 cdef int spill(TokenStream self, bint finished) except -1 with gil:
     cdef size_t plain
-    cdef Sorter terms = self.combiner.drain(&plain)
+    cdef Sorter terms = drain(self.combiner, &plain)
     with nogil:
         terms.sort(True)
     if self.postings is None:

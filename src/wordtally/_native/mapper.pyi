@@ -1,6 +1,3 @@
-from collections.abc import Callable
-from typing import Any, final
-
 from _typeshed import ReadableBuffer
 from typing_extensions import disjoint_base
 
@@ -25,21 +22,3 @@ class Mapper:
 @disjoint_base
 class ChunkMapper(Mapper):
     def __init__(self, refiner: Refiner, stream: TokenStream, blanks: bytes, room: int) -> None: ...
-
-@final
-class CountingMapper(ChunkMapper): ...
-
-@final
-class OrderedMapper(ChunkMapper): ...
-
-@final
-class LineMapper(Mapper):
-    def __init__(
-        self,
-        refiner: Refiner,
-        stream: TokenStream,
-        function: Callable[[str], Any],
-        *,
-        pairs: bool,
-        keep_blank: bool,
-    ) -> None: ...

@@ -5,7 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from wordtally._native import segment
-from wordtally._native.mapper import CountingMapper, LineMapper, Mapper, OrderedMapper
+from wordtally._native.counting_mapper import CountingMapper
+from wordtally._native.line_mapper import LineMapper
+from wordtally._native.mapper import Mapper
+from wordtally._native.ordered_mapper import OrderedMapper
 from wordtally._native.postings import Postings
 from wordtally._native.refine import Refiner
 from wordtally._native.stream import TokenStream

@@ -11,8 +11,8 @@ from typing import Any
 from wordtally._native.memory import Buffer
 from wordtally.storage.files import write_all
 
-HEADER = struct.Struct("<QQ")  # the size of the pickle, and of the text that follows it in the pipe
-SHARED = 2 << 20
+HEADER = struct.Struct("<QQQ")  # the pickle's size, that of any text after it, and the slot's offset
+SLOT = 2 << 20  # shared memory has two, so that one is filled while the other is read
 LARGE = 32 << 10
 
 
@@ -31,7 +31,11 @@ class _Pickler(pickle.Pickler):
 class Channel:
     def __init__(self, incoming: int, outgoing: int, memory: int = -1) -> None:
         self.incoming, self.outgoing = incoming, outgoing
-        self.shared = memoryview(mmap.mmap(memory, SHARED) if memory >= 0 else b"")
+        self.shared = memoryview(mmap.mmap(memory, 2 * SLOT) if memory >= 0 else b"")
+        self.slot = 0
+
+    def can_share(self, size: int) -> bool:
+        return size <= len(self.shared) // 2
 
     def send(self, message: object, bulky: bool = False) -> None:
         """A `bulky` message holds text, which the receiver may use only until it replies."""
@@ -40,11 +44,12 @@ class Channel:
             pickler = _Pickler(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
             pickler.dump(message)
             data, text = file.getvalue(), pickler.text
-            if 0 < len(text) <= len(self.shared):
-                self.shared[: len(text)], text = text, b""
+            if text and self.can_share(len(text)):
+                self.slot = SLOT - self.slot
+                self.shared[self.slot : self.slot + len(text)], text = text, b""
         else:
             data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-        write_all(self.outgoing, HEADER.pack(len(data), len(text)) + data)
+        write_all(self.outgoing, HEADER.pack(len(data), len(text), self.slot) + data)
         write_all(self.outgoing, text)
 
     def _read(self, size: int) -> bytearray:
@@ -58,9 +63,9 @@ class Channel:
         return data
 
     def receive(self) -> Any:
-        size, piped = HEADER.unpack(self._read(HEADER.size))
+        size, piped, slot = HEADER.unpack(self._read(HEADER.size))
         unpickler: Any = _Unpickler(io.BytesIO(self._read(size)))
-        unpickler.text = memoryview(self._read(piped)) if piped else self.shared
+        unpickler.text = memoryview(self._read(piped)) if piped else self.shared[slot:]
         return unpickler.load()
 
     def close(self) -> None:
@@ -81,7 +86,7 @@ def shared_memory() -> list[int]:
     with suppress(AttributeError, OSError):
         fd = os.memfd_create("wordtally")
         try:
-            os.ftruncate(fd, SHARED)
+            os.ftruncate(fd, 2 * SLOT)
             return [fd]
         except OSError:
             os.close(fd)

@@ -19,13 +19,18 @@ DIED = object()
 class Worker:
     def __init__(self, process: Process) -> None:
         self.process = process
-        self.request: str | None = None  # the one it is busy with
+        self.requests: list[str] = []  # that it has not yet answered
         self.unsaved: list[Any] = []  # the keys of its splits, or of its task
         self.bytes_read = 0  # in those splits
         self.saved_at = time.monotonic()
 
+    def is_due(self, interval: float) -> bool:
+        """Whether it is time to ask for a commit."""
+        waited = time.monotonic() - self.saved_at
+        return bool(self.unsaved) and "commit" not in self.requests and waited > interval
+
     def ask(self, request: str, argument: object, bulky: bool = False) -> None:
-        self.request = request
+        self.requests.append(request)
         try:
             self.process.channel.send((request, argument), bulky)
         except BrokenPipeError:
@@ -64,16 +69,24 @@ class Pool:
 
     def _idle(self) -> Worker | None:
         """A worker with nothing to do, which is started now if the pool has room for it."""
-        while (idle := next((w for w in self.workers if w.request is None), None)) is None:
+        while (idle := next((w for w in self.workers if not w.requests), None)) is None:
             if len(self.workers) == self.size:
                 break
             self._start()
         return idle
 
-    def _replies(self, wait: bool) -> Iterator[tuple[Worker, str | None, Any]]:
+    def _next_free(self, split: Any) -> Worker | None:
+        """A worker where a block can wait, and so be ready while the driver decodes another."""
+        if split.block is None or split.block.ends is not None:
+            return None
+        size = len(split.block.data)
+        takers = (w for w in self.workers if w.process.channel.can_share(size))
+        return next((w for w in takers if w.requests == ["feed"]), None)
+
+    def _replies(self, wait: bool) -> Iterator[tuple[Worker, str, Any]]:
         """(worker, request, result) for those that have finished, with DIED for the dead."""
         poll = select.poll()
-        busy = {w.process.channel.incoming: w for w in self.workers if w.request}
+        busy = {w.process.channel.incoming: w for w in self.workers if w.requests}
         for fd in busy:
             poll.register(fd, select.POLLIN)
         for fd, _ in poll.poll(None if wait else 0):
@@ -82,19 +95,18 @@ class Pool:
                 kind, value, bytes_read = worker.process.channel.receive()
             except EOFError:
                 self._bury(worker)
-                yield worker, worker.request, DIED
+                yield worker, worker.requests[0], DIED
                 continue
             if self.job:
                 self.job.advance(bytes_read)
                 worker.bytes_read += bytes_read
-            if kind == FAILED and worker.request == "load":
+            if kind == FAILED and worker.requests[0] == "load":
                 self.must_fork = True
                 worker.process.kill()  # and it is replaced, as any dead worker is
             elif kind == FAILED:
                 raise value
             elif kind != PROGRESS:
-                request, worker.request = worker.request, None
-                yield worker, request, value
+                yield worker, worker.requests.pop(0), value
 
     def _bury(self, worker: Worker) -> None:
         worker.process.kill()
@@ -111,14 +123,14 @@ class Pool:
         self.job = job
         upcoming = next(splits, None)
         while True:
-            while upcoming is not None and (worker := self._idle()):
+            while upcoming is not None and (worker := self._idle() or self._next_free(upcoming)):
                 worker.unsaved.append(upcoming.key)
                 worker.ask("feed", upcoming, bulky=upcoming.block is not None)
                 upcoming = next(splits, None)
             for worker in self.workers:
-                if upcoming is None and worker.unsaved and not worker.request:
+                if upcoming is None and worker.unsaved and not worker.requests:
                     worker.ask("commit", True)
-            if not any(worker.request for worker in self.workers):
+            if not any(worker.requests for worker in self.workers):
                 self.job = None
                 return
             for worker, request, result in self._replies(wait=True):
@@ -130,7 +142,7 @@ class Pool:
                 elif request == "commit":
                     worker.unsaved, worker.bytes_read, worker.saved_at = [], 0, time.monotonic()
                     yield result
-                elif worker.unsaved and time.monotonic() - worker.saved_at > job.commit_interval():
+                elif worker.is_due(job.commit_interval()):
                     worker.ask("commit", False)
 
     def run(self, tasks: Sequence[Task[T]]) -> Iterator[T]:
