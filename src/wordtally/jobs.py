@@ -106,7 +106,7 @@ class Job:
                 "workers": driver.budget.workers,
                 "kernel": driver.kernel,
                 "seconds": seconds,
-                "driver_cpu_seconds": round(time.process_time(), 4),
+                "driver_cpu_seconds": round(time.thread_time(), 4),
             },
             self.left_out,
             remarks,

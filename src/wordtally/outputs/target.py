@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any, Self
 
 from wordtally.errors import OutputError, reason
+from wordtally.outputs.spool import Spool
 from wordtally.storage.files import filesystem, is_url, write_all
 
-SYNC_STEP = 4 << 20
 STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 
 
@@ -63,9 +63,6 @@ class FileTarget(Target):
         self.path = os.path.realpath(name)
         self.folder = os.path.dirname(self.path)
         self.temporary = f"{self.folder}/.wordtally-{os.urandom(8).hex()}"
-        self.unsynced = 0
-        self.syncing: Any = None  # a thread
-        self.sync_error: OSError | None = None
         if old and not os.access(self.path, os.W_OK):
             raise PermissionError(errno.EACCES, "Permission denied")
         mode = stat.S_IMODE(old.st_mode) if old else 0o666
@@ -76,35 +73,17 @@ class FileTarget(Target):
             fd = os.open(self.temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
             self.named = True
         super().__init__(name, fd)
+        self.spool = Spool(fd)
         if old:
             with suppress(OSError):
                 os.fchmod(fd, mode)
                 os.fchown(fd, old.st_uid, old.st_gid)
 
     def _write(self, data: Any) -> None:
-        write_all(self.fd, data)
-        self.unsynced += len(data)
-        if self.unsynced >= SYNC_STEP and not (self.syncing and self.syncing.is_alive()):
-            from threading import Thread
-
-            # Syncing as we go leaves little to wait for at the end.
-            self.syncing, self.unsynced = Thread(target=self._sync, args=[os.dup(self.fd)]), 0
-            self.syncing.start()
-
-    def _sync(self, fd: int) -> None:
-        try:
-            os.fsync(fd)
-        except OSError as error:
-            self.sync_error = error
-        finally:
-            os.close(fd)
+        self.spool.write(data)
 
     def _commit(self) -> None:
-        os.fsync(self.fd)
-        if self.syncing:
-            self.syncing.join()
-        if self.sync_error:
-            raise self.sync_error
+        self.spool.finish()
         if not self.named:
             # Giving a folder descriptor, though unused, makes Python call linkat, which follows.
             os.link(f"/proc/self/fd/{self.fd}", self.temporary, src_dir_fd=self.fd)
@@ -114,6 +93,7 @@ class FileTarget(Target):
     def __exit__(self, *_: object) -> None:
         with suppress(OSError):
             os.unlink(self.temporary)
+        self.spool.stop()
         super().__exit__()
 
 

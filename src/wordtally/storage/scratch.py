@@ -8,14 +8,17 @@ import fcntl
 import os
 import time
 from contextlib import suppress
+from functools import partial
 
 from wordtally.errors import ResourceError
-from wordtally.storage.blobs import MARKER, Store, scratch_error
+from wordtally.storage.background import Background
+from wordtally.storage.blobs import MARKER, Blob, Store, scratch_error
 from wordtally.storage.files import filesystem, is_url
 
 PREFIX = "wordtally-scratch-"
 RESUMABLE = PREFIX + "resume-"
 IN_MEMORY = 8 << 20
+SLOW_TO_REMOVE = 2 << 20
 
 
 def _is_in_ram(folder: str) -> bool:
@@ -93,6 +96,13 @@ class Scratch(Store):
         super().__init__("")
         self.parent, self.resume_key, self.prefix, self.lock = parent, resume_key, prefix, -1
         self.allowance = 0 if resume_key else IN_MEMORY
+        self.removals = Background(4)
+
+    def remove(self, blob: Blob) -> None:
+        if blob.size < SLOW_TO_REMOVE:
+            super().remove(blob)
+        else:
+            self.removals.start(partial(super().remove, blob))
 
     def prepare(self) -> str:
         """Check the parent folder, and clear it of what dead jobs left."""
@@ -152,6 +162,7 @@ class Scratch(Store):
         self._folder = folder
 
     def close(self, keep: bool = False) -> None:
+        self.removals.wait()
         if is_url(self._folder):
             system, path = filesystem(self._folder)
             with suppress(Exception):
