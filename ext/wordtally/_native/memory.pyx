@@ -10,7 +10,7 @@ from wordtally._native.bits cimport PADDING
 
 import mmap as python_mmap
 
-cdef size_t HUGE_PAGE = 2 << 20
+cdef size_t PAGE = python_mmap.PAGESIZE, HUGE_PAGE = 2 << 20
 cdef int HUGE_ADVICE = getattr(python_mmap, "MADV_HUGEPAGE", python_mmap.MADV_NORMAL)
 
 
@@ -37,6 +37,9 @@ cdef class Buffer:
         if data == NULL:
             raise MemoryError
         self.data, self.capacity = <uint8_t*>data, capacity
+        cdef size_t lead = <size_t>data % PAGE
+        if capacity >= 2 * HUGE_PAGE:  # from the page's start, so as not to divide the mapping
+            madvise(self.data - lead, lead + capacity + PADDING, HUGE_ADVICE)
         return 0
 
     cdef void release(self) noexcept nogil:

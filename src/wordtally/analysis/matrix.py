@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from wordtally._native.columns import Numbers, Text, numbers_from_bytes
-from wordtally._native.documents import name_rows, words_of
 from wordtally._native.measures import tfidf_weights
+from wordtally.analysis.cells import write_cells
 from wordtally.analysis.selection import Selection
 from wordtally.batches import Batch, Batches, join, take
 from wordtally.engine.documents import Vocabulary
@@ -18,8 +18,8 @@ from wordtally.engine.mapstage import Mapped
 from wordtally.engine.reducetask import Stage
 from wordtally.engine.words import word_runs
 from wordtally.errors import UsageError, import_extra
-from wordtally.storage.blobs import Store
-from wordtally.storage.runs import Run, read_run, write_run
+from wordtally.storage.background import Background
+from wordtally.storage.runs import read_run, write_run
 
 
 def _numbers(array: Any) -> Numbers:
@@ -59,23 +59,6 @@ def _most_frequent(batches: list[Batch], limit: int) -> Batch:
     return Text.of(words[row] for row in range(len(words))), counts
 
 
-def _cells(vocabulary: Vocabulary, room: int, batches: Batches, store: Store) -> list[list[Run]]:
-    """[the documents' names, (starts a document, column + 1 or 0, count) for each row]"""
-    names: list[Batch] = []
-
-    def cells() -> Iterator[Batch]:
-        for keys, counts, codes in vocabulary.annotate(batches, store, room):
-            starts = name_rows(keys)
-            rows = starts.at_least(1)
-            if len(rows):
-                found = words_of(keys).take(rows)
-                names.append((Text.of(found[row] for row in range(len(found))),))
-            yield starts, codes, counts
-
-    written = write_run(store, cells(), ordered=False)
-    return [write_run(store, names, ordered=False), written]
-
-
 def build_matrix(
     driver: Driver, mapped: Mapped, selection: Selection
 ) -> tuple[Any, list[str], list[str]]:
@@ -83,8 +66,10 @@ def build_matrix(
     words = _choose_words(driver, mapped, selection)
     entries = words, _numbers(np.arange(1, len(words) + 1))
     runs = write_run(driver.scratch, [entries], ordered=False)
-    work = partial(_cells, Vocabulary(runs, 0), driver.budget.room)
+    work = partial(write_cells, Vocabulary(runs, 0), driver.budget.room)
     stage = Stage(work, by_document=True, ranges=driver.budget.workers)
+    importer = Background(1)  # SciPy loads while this thread only waits for the reducers
+    importer.start(partial(import_extra, "scipy.sparse", "sklearn"))
     documents: list[str] = []
     starts, columns, values, cells = [], [np.empty(0, np.int32)], [np.empty(0, np.int64)], 0
     for names, parts in driver.reduce(mapped.runs["postings"], stage):
@@ -97,6 +82,7 @@ def build_matrix(
             values.append(counts[kept])
             cells += len(kept)
     arrays = np.concatenate(values), np.concatenate(columns), np.concatenate([*starts, [cells]])
+    importer.wait()
     sparse = import_extra("scipy.sparse", "sklearn")
     matrix = sparse.csr_matrix(arrays, shape=(len(documents), len(words)))
     matrix.sort_indices()  # a fixed vocabulary may be in any order

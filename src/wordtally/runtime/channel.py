@@ -11,7 +11,7 @@ from typing import Any
 from wordtally._native.memory import Buffer
 from wordtally.storage.files import write_all
 
-HEADER = struct.Struct("<QQQ")  # the pickle's size, that of any text after it, and the slot's offset
+HEADER = struct.Struct("<QQQ")  # sizes of the pickle and of text after it; the slot's offset
 SLOT = 2 << 20  # shared memory has two, so that one is filled while the other is read
 LARGE = 32 << 10
 

@@ -1,4 +1,4 @@
-"""Slow system calls, which the driver leaves to a few threads while it feeds the workers."""
+"""Slow calls, which the driver leaves to a few threads while it feeds the workers."""
 
 from collections import deque
 from collections.abc import Callable
