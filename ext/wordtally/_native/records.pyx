@@ -1,9 +1,9 @@
 """Documents as one block of text, each with a line end, and an array of where they end."""
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_READ
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memset
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
-from wordtally._native.bits cimport PADDING, load, trailing_zeros
+from wordtally._native.bits cimport PADDING, load, rarely, trailing_zeros
 from wordtally._native.columns cimport Numbers
 from wordtally._native.memory cimport Borrowed, Buffer, append, extend, reserve
 from wordtally._native.unicode cimport encode
@@ -13,12 +13,19 @@ from wordtally.errors import UsageError
 cdef extern from "Python.h":
     bint PyUnicode_IS_ASCII(object)
 
+ctypedef fused Unit:
+    uint8_t
+    uint16_t
+    uint32_t
 
-cdef inline int end_document(Buffer text, Buffer ends, size_t start) except -1:
-    if text.size > start and text.data[text.size - 1] != b"\n":
-        extend(text, 1)[0] = b"\n"
-    (<int64_t*>extend(ends, sizeof(int64_t)))[0] = text.size
-    return 0
+cdef enum:
+    SHORT_ROW = 96
+
+
+cdef inline uint8_t* end_document(uint8_t* end, size_t size) noexcept:
+    """Add a line end to a document that has text and lacks one. Returns where the next starts."""
+    end[0] = b"\n"
+    return end + ((end - (size > 0))[0] != b"\n")
 
 
 cdef Numbers as_numbers(Buffer values):
@@ -27,24 +34,36 @@ cdef Numbers as_numbers(Buffer values):
     return column
 
 
-cdef tuple finish(Buffer text, Buffer ends):
+cdef Buffer padded(Buffer text):
     memset(extend(text, PADDING), 0, PADDING)
-    return text, as_numbers(ends)
+    return text
 
 
-cdef int append_utf8(Buffer text, str string) except -1:
-    """Unlike str.encode, this makes no object, and turns a lone surrogate into U+FFFD."""
-    cdef Py_ssize_t i, length = PyUnicode_GET_LENGTH(string)
-    cdef void* data = PyUnicode_DATA(string)
-    if PyUnicode_IS_ASCII(string):
-        return append(text, data, length)
-    cdef int kind = PyUnicode_KIND(string)
-    cdef uint8_t* out = reserve(text, length * min(kind + 1, 4))
-    cdef uint32_t point
+cdef inline uint8_t* encode_all(uint8_t* out, const Unit* points, size_t length) noexcept:
+    cdef size_t i
     for i in range(length):
-        point = PyUnicode_READ(kind, data, i)
-        out = encode(out, 0xFFFD if point >> 11 == 27 else point)
-    text.size = out - text.data
+        if rarely(points[i] >= 0x80):
+            out = encode(out, 0xFFFD if points[i] >> 11 == 27 else points[i])
+        else:
+            out[0], out = points[i], out + 1
+    return out
+
+
+cdef int append_document(Buffer text, str string) except -1:
+    """Unlike str.encode, this makes no object, and turns a lone surrogate into U+FFFD."""
+    cdef size_t length = PyUnicode_GET_LENGTH(string)
+    cdef void* data = PyUnicode_DATA(string)
+    cdef int width = 0 if PyUnicode_IS_ASCII(string) else PyUnicode_KIND(string)
+    cdef uint8_t* out = reserve(text, length * min(width + 1, 4) + 1)
+    if width == 0:
+        out = <uint8_t*>memcpy(out, data, length) + length
+    elif width == 1:
+        out = encode_all(out, <const uint8_t*>data, length)
+    elif width == 2:
+        out = encode_all(out, <const uint16_t*>data, length)
+    else:
+        out = encode_all(out, <const uint32_t*>data, length)
+    text.size = end_document(out, length) - text.data
     return 0
 
 
@@ -54,17 +73,15 @@ def pack_strings(strings, size_t limit):
     None and NaN, which mark missing values, are empty documents.
     """
     cdef Buffer text = Buffer(), ends = Buffer()
-    cdef size_t start
     for string in strings:
-        start = text.size
         if isinstance(string, str):
-            append_utf8(text, <str>string)
+            append_document(text, <str>string)
         elif string is not None and not (isinstance(string, float) and string != string):
             raise UsageError(f"the texts must be strings, not {type(string).__name__}")
-        end_document(text, ends, start)
+        (<int64_t*>extend(ends, sizeof(int64_t)))[0] = text.size
         if text.size + ends.size >= limit:
             break
-    return finish(text, ends)
+    return padded(text), as_numbers(ends)
 
 
 def pack_arrow(offsets, data, Py_ssize_t rows):
@@ -74,15 +91,22 @@ def pack_arrow(offsets, data, Py_ssize_t rows):
     cdef Py_ssize_t i
     if bounds.size < (rows + 1) * sizeof(int64_t):
         raise ValueError("too few offsets")
-    cdef Buffer text = Buffer(max(at[rows] - at[0], 0) + rows + PADDING), ends = Buffer(8 * rows)
-    cdef size_t start
+    cdef Buffer text = Buffer(max(at[rows] - at[0], 0) + rows + PADDING)
+    cdef Numbers ends = Numbers(rows)
+    cdef uint8_t* out = text.data
+    cdef size_t size
     for i in range(rows):
-        if not 0 <= at[i] <= at[i + 1] <= <int64_t>source.size:
+        if not 0 <= at[i] <= at[i + 1] <= at[rows] <= <int64_t>source.size:
             raise ValueError("an offset is outside the data")
-        start = text.size
-        append(text, source.data + at[i], at[i + 1] - at[i])
-        end_document(text, ends, start)
-    return finish(text, ends)
+        size = at[i + 1] - at[i]
+        if size <= SHORT_ROW and at[i] + SHORT_ROW <= at[rows]:
+            memcpy(out, source.data + at[i], SHORT_ROW)  # a fixed size needs no call or branch
+        else:
+            memcpy(out, source.data + at[i], size)
+        out = end_document(out + size, size)
+        ends.values[i] = out - text.data
+    text.size = out - text.data
+    return padded(text), ends
 
 
 cdef inline uint64_t bytes_equal(uint64_t word, uint8_t byte) noexcept nogil:
