@@ -16,6 +16,7 @@ import os
 cdef enum:
     BATCH = 512  # keys that are hashed before any of them is probed
     AHEAD = 128  # probes between a prefetch and its use
+    LEAD = 8  # the same, for long keys
     FEWEST_SLOTS = 1024
     SPARSE_BYTES = 4 << 20  # smaller tables are kept nearly empty, so that first probes hit
 
@@ -76,21 +77,18 @@ cdef inline int make_room(Combiner table, Shelf* shelf, Slot* kind) except -1 no
     return 0
 
 
-cdef inline void load_keys(
-    Combiner table, const Shelf* shelf, Batch* batch, Slot* kind
-) noexcept nogil:
-    cdef size_t i
-    cdef Span span
-    if Slot is Long:
-        for i in range(batch.size):
-            span = batch.spans[batch.picks[i]]
-            batch.keys[i] = hash_long(batch.text + span.start, span.end - span.start, &shelf.hasher)
-            batch.offsets[i] = batch.keys[i] >> shelf.hasher.shift & shelf.hasher.mask
-    else:
-        (kernel.load_short if Slot is Short else kernel.load_medium)(
-            batch.text, <const uint32_t*>batch.spans, batch.picks, batch.size, &shelf.hasher,
-            batch.keys, batch.offsets,
-        )
+cdef inline void load_keys(const Shelf* shelf, Batch* batch, Inline* kind) noexcept nogil:
+    (kernel.load_short if Inline is Short else kernel.load_medium)(
+        batch.text, <const uint32_t*>batch.spans, batch.picks, batch.size, &shelf.hasher,
+        batch.keys, batch.offsets,
+    )
+
+
+cdef inline void load_long(const Shelf* shelf, Batch* batch, size_t i) noexcept nogil:
+    cdef Span span = batch.spans[batch.picks[i]]
+    batch.keys[i] = hash_long(batch.text + span.start, span.end - span.start, &shelf.hasher)
+    batch.offsets[i] = batch.keys[i] >> shelf.hasher.shift & shelf.hasher.mask
+    prefetch(shelf.pages.data + batch.offsets[i])
 
 
 cdef inline uint64_t probe_block(
@@ -149,26 +147,16 @@ cdef size_t probe_homes(Inline* slots, Batch* batch, Action action) noexcept nog
     return missed
 
 
-cdef size_t find_records(Long* slots, uint64_t mask, Batch* batch) noexcept nogil:
-    """Move each offset on to the key's hash, and prefetch the records. All count as misses."""
-    cdef const uint8_t* records[BATCH]
-    cdef size_t sizes[BATCH]
-    cdef size_t i, at, found = 0
-    cdef Span span
-    prefetch_homes(slots, batch, 0, BATCH)
-    for i in range(batch.size):
-        at, span = batch.offsets[i], batch.spans[batch.picks[i]]
-        while min(slot_at(slots, at).key[0], slot_at(slots, at).key[0] ^ batch.keys[i]):
-            at = (at + sizeof(Long)) & mask
-        batch.offsets[i], batch.misses[i] = at, i
-        records[found] = <const uint8_t*>slot_at(slots, at).record
-        sizes[found] = sizeof(Record) + span.end - span.start
-        found += records[found] != NULL
-    for i in range(found):
-        prefetch(records[i])
-        prefetch(records[i] + min(sizes[i] - 1, <size_t>64))
-        prefetch(records[i] + min(sizes[i] - 1, <size_t>128))
-    return batch.size
+cdef inline void prefetch_record(Long* slots, const Batch* batch, size_t i) noexcept nogil:
+    """It is most likely named by the home slot or the next."""
+    cdef Long* slot = slot_at(slots, batch.offsets[i])
+    slot += slot.key[0] != batch.keys[i]
+    # Prefetching an empty slot's null pointer would walk the page tables in vain.
+    cdef uint64_t at = <uint64_t>slot.record if slot.key[0] == batch.keys[i] else <uint64_t>slot
+    cdef Span span = batch.spans[batch.picks[i]]
+    prefetch(<void*>at)
+    prefetch(<void*>(at + min(span.end - span.start + 15, 64u)))
+    prefetch(<void*>(at + min(span.end - span.start + 15, 128u)))
 
 
 cdef inline Slot* seek(Slot* slots, uint64_t mask, const Batch* batch, size_t i) noexcept nogil:
@@ -217,33 +205,48 @@ cdef inline int insert(
     return 0
 
 
-cdef int settle_misses(
-    Combiner table, Shelf* shelf, Slot* slots, Batch* batch, size_t missed, Action action
+cdef inline int settle(
+    Combiner table, Shelf* shelf, Slot* slots, Batch* batch, size_t i, Action action
 ) except -1 nogil:
     """Numbers are stored inverted, so that a greater value always means a likelier key."""
-    cdef size_t i, k
-    cdef Slot* slot
-    cdef Slot* home
-    for k in range(missed):
-        i = batch.misses[k]
-        slot = seek(slots, shelf.hasher.mask, batch, i)
-        if slot.key[0] == 0:
-            if action == FIND:
-                batch.values[batch.picks[i]] = 0
-                continue
-            insert(table, shelf, slot, batch, i)
-            if action == NUMBER:
-                value_in(slot)[0] = -<int64_t>table.size
-        if action == COUNT:
-            value_in(slot)[0] += 1
-        elif action == ADD:
-            value_in(slot)[0] += batch.values[batch.picks[i]]
-        else:
-            batch.values[batch.picks[i]] = value_in(slot)[0] ^ -<int64_t>(action == NUMBER)
-        if Slot is not Long:
-            home = slot_at(slots, batch.offsets[i])
-            if slot.value > home.value:
-                slot[0], home[0] = home[0], slot[0]
+    cdef Slot* slot = seek(slots, shelf.hasher.mask, batch, i)
+    cdef Slot* home = slot_at(slots, batch.offsets[i])
+    if slot.key[0] == 0:
+        if action == FIND:
+            batch.values[batch.picks[i]] = 0
+            return 0
+        insert(table, shelf, slot, batch, i)
+        if action == NUMBER:
+            value_in(slot)[0] = -<int64_t>table.size
+    if action == COUNT:
+        value_in(slot)[0] += 1
+    elif action == ADD:
+        value_in(slot)[0] += batch.values[batch.picks[i]]
+    else:
+        batch.values[batch.picks[i]] = value_in(slot)[0] ^ -<int64_t>(action == NUMBER)
+    if Slot is not Long:
+        if slot.value > home.value:
+            slot[0], home[0] = home[0], slot[0]
+    return 0
+
+
+cdef int apply_batch(
+    Combiner table, Shelf* shelf, Slot* slots, Batch* batch, Action action
+) except -1 nogil:
+    cdef size_t i
+    if Slot is Long:
+        # Three keys are under way at once, so that hashing one hides the waits for the others.
+        for i in range(batch.size + 2 * LEAD):
+            if i < batch.size:
+                load_long(shelf, batch, i)
+            if i - LEAD < batch.size:
+                prefetch_record(slots, batch, i - LEAD)
+            if i >= 2 * LEAD:
+                settle(table, shelf, slots, batch, i - 2 * LEAD, action)
+    else:
+        load_keys(shelf, batch, slots)
+        for i in range(probe_homes(slots, batch, action)):
+            settle(table, shelf, slots, batch, batch.misses[i], action)
     return 0
 
 
@@ -252,24 +255,22 @@ cdef inline int apply_class(
     const uint64_t* masks, size_t blocks,
 ) except -1 nogil:
     cdef uint32_t picks[MAX_SPANS + 64]
-    cdef size_t i, missed, start = 0, n = kernel.positions(masks, blocks, 0, picks)
+    cdef size_t i, start = 0, n = kernel.positions(masks, blocks, 0, picks)
     for i in range(3 if n else 0):
         picks[n + i] = picks[0]
     while start < n:
         batch.picks, batch.size = picks + start, min(n - start, <size_t>BATCH)
         make_room(table, shelf, kind)
-        load_keys(table, shelf, batch, kind)
-        if Slot is Long:
-            missed = find_records(<Slot*>shelf.pages.data, shelf.hasher.mask, batch)
-        else:
-            missed = probe_homes(<Slot*>shelf.pages.data, batch, action)
-        settle_misses(table, shelf, <Slot*>shelf.pages.data, batch, missed, action)
+        apply_batch(table, shelf, <Slot*>shelf.pages.data, batch, action)
         start += BATCH
     return 0
 
 
-cdef inline bint holds(Combiner table, const Shelf* shelf, Batch* batch, Slot* kind) noexcept nogil:
-    load_keys(table, shelf, batch, kind)
+cdef inline bint holds(const Shelf* shelf, Batch* batch, Slot* kind) noexcept nogil:
+    if Slot is Long:
+        load_long(shelf, batch, 0)
+    else:
+        load_keys(shelf, batch, kind)
     return seek(<Slot*>shelf.pages.data, shelf.hasher.mask, batch, 0).key[0] != 0
 
 
@@ -348,10 +349,10 @@ cdef class Combiner:
         span.start, span.end = 0, size
         batch.text, batch.spans, batch.picks, batch.size = key, &span, picks, 1
         if size - 1 < 8:
-            return holds(self, &self.shelves[0], &batch, <Short*>NULL)
+            return holds(&self.shelves[0], &batch, <Short*>NULL)
         if size - 1 < 24:
-            return holds(self, &self.shelves[1], &batch, <Medium*>NULL)
-        return holds(self, &self.shelves[2], &batch, <Long*>NULL)
+            return holds(&self.shelves[1], &batch, <Medium*>NULL)
+        return holds(&self.shelves[2], &batch, <Long*>NULL)
 
     cdef size_t footprint(self) noexcept nogil:
         cdef size_t i, total = self.arena.size + self.records.size + self.size * self.per_key

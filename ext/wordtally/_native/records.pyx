@@ -18,9 +18,6 @@ ctypedef fused Unit:
     uint16_t
     uint32_t
 
-cdef enum:
-    SHORT_ROW = 96
-
 
 cdef inline uint8_t* end_document(uint8_t* end, size_t size) noexcept:
     """Add a line end to a document that has text and lacks one. Returns where the next starts."""
@@ -99,10 +96,7 @@ def pack_arrow(offsets, data, Py_ssize_t rows):
         if not 0 <= at[i] <= at[i + 1] <= at[rows] <= <int64_t>source.size:
             raise ValueError("an offset is outside the data")
         size = at[i + 1] - at[i]
-        if size <= SHORT_ROW and at[i] + SHORT_ROW <= at[rows]:
-            memcpy(out, source.data + at[i], SHORT_ROW)  # a fixed size needs no call or branch
-        else:
-            memcpy(out, source.data + at[i], size)
+        memcpy(out, source.data + at[i], size)
         out = end_document(out + size, size)
         ends.values[i] = out - text.data
     text.size = out - text.data
