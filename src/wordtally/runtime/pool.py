@@ -1,140 +1,74 @@
 """A pool of workers. Whatever a dead worker had not handed over is done again."""
 
-import select
 import time
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from wordtally.errors import ResourceError, reason
+from wordtally.errors import ResourceError
 from wordtally.runtime.base import MapJob, T, Task
-from wordtally.runtime.process import Process, can_fork_safely
-from wordtally.runtime.worker import FAILED, PROGRESS
+from wordtally.runtime.crew import Crew, Worker
+from wordtally.runtime.worker import DIED, FAILED, PROGRESS
 
 MAX_ATTEMPTS = 4
-DIED = object()
-
-
-class Worker:
-    def __init__(self, process: Process) -> None:
-        self.process = process
-        self.requests: list[str] = []  # that it has not yet answered
-        self.unsaved: list[Any] = []  # the keys of its splits, or of its task
-        self.bytes_read = 0  # in those splits
-        self.saved_at = time.monotonic()
-
-    def is_due(self, interval: float) -> bool:
-        """Whether it is time to ask for a commit."""
-        waited = time.monotonic() - self.saved_at
-        return bool(self.unsaved) and "commit" not in self.requests and waited > interval
-
-    def ask(self, request: str, argument: object, bulky: bool = False) -> None:
-        self.requests.append(request)
-        try:
-            self.process.channel.send((request, argument), bulky)
-        except BrokenPipeError:
-            return  # reading the reply will tell that it is dead
 
 
 class Pool:
     def __init__(self, folder: str, size: int) -> None:
-        self.folder, self.size = folder, size
-        self.workers: list[Worker] = []
+        self.crew = Crew(folder, size)
         self.job: MapJob | None = None
-        self.must_fork = False  # the one way to hand over a function that cannot be pickled
         self.losses: Counter[Any] = Counter()
         self.tasks: Sequence[Task[Any]] = ()
         self.waiting: deque[int] = deque()
         self.results: dict[int, Any] = {}
 
-    def _start(self) -> Worker:
-        factory = self.job.new_mapper if self.job else None
-        fork, pickled = self.must_fork or can_fork_safely(), None
-        if factory and not fork:
-            import cloudpickle
-
-            try:
-                pickled = cloudpickle.dumps(factory)
-            except Exception:
-                fork = self.must_fork = True
-        try:
-            self.workers.append(worker := Worker(Process()))
-            worker.process.start(self.folder, fork, factory, [w.process for w in self.workers])
-        except OSError as error:
-            raise ResourceError(f"cannot start a worker: {reason(error)}; lower -j") from None
-        if pickled:
-            worker.ask("load", pickled)
-        return worker
-
-    def _idle(self) -> Worker | None:
-        """A worker with nothing to do, which is started now if the pool has room for it."""
-        while (idle := next((w for w in self.workers if not w.requests), None)) is None:
-            if len(self.workers) == self.size:
-                break
-            self._start()
-        return idle
-
-    def _next_free(self, split: Any) -> Worker | None:
-        """A worker where a block can wait, and so be ready while the driver decodes another."""
-        if split.block is None or split.block.ends is not None:
-            return None
-        size = len(split.block.data)
-        takers = (w for w in self.workers if w.process.channel.can_share(size))
-        return next((w for w in takers if w.requests == ["feed"]), None)
-
-    def _replies(self, wait: bool) -> Iterator[tuple[Worker, str, Any]]:
-        """(worker, request, result) for those that have finished, with DIED for the dead."""
-        poll = select.poll()
-        busy = {w.process.channel.incoming: w for w in self.workers if w.requests}
-        for fd in busy:
-            poll.register(fd, select.POLLIN)
-        for fd, _ in poll.poll(None if wait else 0):
-            worker = busy[fd]
-            try:
-                kind, value, bytes_read = worker.process.channel.receive()
-            except EOFError:
-                self._bury(worker)
-                yield worker, worker.requests[0], DIED
-                continue
+    def _outcomes(self, wait: bool) -> Iterator[tuple[Worker, str | None, Any]]:
+        """(worker, request, result) for each request that is done. The dead have no request."""
+        for worker, request, (kind, value, bytes_read) in self.crew.replies(wait):
             if self.job:
                 self.job.advance(bytes_read)
                 worker.bytes_read += bytes_read
-            if kind == FAILED and worker.requests[0] == "load":
-                self.must_fork = True
-                worker.process.kill()  # and it is replaced, as any dead worker is
-            elif kind == FAILED:
+            if kind == FAILED:
                 raise value
+            if kind == DIED:
+                self._note_loss(worker, cause=value)
+                yield worker, None, None
             elif kind != PROGRESS:
-                yield worker, worker.requests.pop(0), value
+                yield worker, request, value
 
-    def _bury(self, worker: Worker) -> None:
-        worker.process.kill()
-        cause = worker.process.reap()
-        self.workers.remove(worker)
+    def _note_loss(self, worker: Worker, cause: str) -> None:
         self.losses.update(worker.unsaved or [None])
         if any(self.losses[key] >= MAX_ATTEMPTS for key in worker.unsaved) or (
-            self.losses[None] >= MAX_ATTEMPTS * self.size
+            self.losses[None] >= MAX_ATTEMPTS * self.crew.size
         ):
             raise ResourceError(f"workers died {MAX_ATTEMPTS} times on the same work: {cause}")
 
+    def _taker(self, split: Any) -> Worker | None:
+        """A block may wait at a busy worker, and so be ready while the driver decodes another."""
+        worker, block = self.crew.free_worker(), split.block
+        if worker or block is None or block.ends is not None:
+            return worker
+        feeding = (w for w in self.crew.workers.values() if w.requests == ["feed"])
+        return next((w for w in feeding if w.process.channel.can_share(len(block.data))), None)
+
     def map(self, job: MapJob, splits: Iterator[Any]) -> Iterator[Any]:
-        self.close()  # workers get the job as they start
-        self.job = job
+        crew = self.crew
+        crew.dismiss()  # workers get the job as they start
+        self.job, crew.factory = job, job.new_mapper
         upcoming = next(splits, None)
         while True:
-            while upcoming is not None and (worker := self._idle() or self._next_free(upcoming)):
+            while upcoming is not None and (worker := self._taker(upcoming)):
                 worker.unsaved.append(upcoming.key)
-                worker.ask("feed", upcoming, bulky=upcoming.block is not None)
+                crew.ask(worker, "feed", upcoming, bulky=upcoming.block is not None)
                 upcoming = next(splits, None)
-            for worker in self.workers:
-                if upcoming is None and worker.unsaved and not worker.requests:
-                    worker.ask("commit", True)
-            if not any(worker.requests for worker in self.workers):
-                self.job = None
+            for worker in [w for w in crew.idle if w.unsaved] if upcoming is None else ():
+                crew.ask(worker, "commit", True)
+            if len(crew.idle) == len(crew.workers):
+                self.job = crew.factory = None
                 return
-            for worker, request, result in self._replies(wait=True):
-                if result is DIED:
+            for worker, request, result in self._outcomes(wait=True):
+                if request is None:
                     job.advance(-worker.bytes_read)
                     later = [] if upcoming is None else [upcoming]
                     splits = chain(job.again(set(worker.unsaved)), later, splits)
@@ -143,7 +77,7 @@ class Pool:
                     worker.unsaved, worker.bytes_read, worker.saved_at = [], 0, time.monotonic()
                     yield result
                 elif worker.is_due(job.commit_interval()):
-                    worker.ask("commit", False)
+                    crew.ask(worker, "commit", False)
 
     def run(self, tasks: Sequence[Task[T]]) -> Iterator[T]:
         self.tasks, self.waiting, self.results = tasks, deque(range(len(tasks))), {}
@@ -154,14 +88,14 @@ class Pool:
             yield self.results.pop(index)
 
     def _hand_out(self) -> None:
-        while self.waiting and (worker := self._idle()):
+        while self.waiting and (worker := self.crew.free_worker()):
             worker.unsaved = [self.waiting.popleft()]
-            worker.ask("call", self.tasks[worker.unsaved[0]])
+            self.crew.ask(worker, "call", self.tasks[worker.unsaved[0]])
 
     def _exchange(self, wait: bool) -> None:
         self._hand_out()
-        for worker, _, result in self._replies(wait):
-            if result is DIED:
+        for worker, request, result in self._outcomes(wait):
+            if request is None:
                 self.waiting.extendleft(worker.unsaved)
             else:
                 self.results[worker.unsaved.pop()] = result
@@ -172,7 +106,4 @@ class Pool:
             self._exchange(wait=False)
 
     def close(self) -> None:
-        for worker in self.workers:
-            worker.process.kill()
-        while self.workers:
-            self.workers.pop().process.reap()
+        self.crew.dismiss()

@@ -9,6 +9,7 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -49,7 +50,7 @@ class Process:
         self.theirs = (request_out, reply_in, *memory)
 
     def start(
-        self, folder: str, fork: bool, factory: MapperFactory | None, pool: list["Process"]
+        self, folder: str, fork: bool, factory: MapperFactory | None, pool: Iterable["Process"]
     ) -> None:
         # A signal must wait until the child has its own handlers, and the parent knows its pid.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
@@ -63,7 +64,7 @@ class Process:
                 os.close(fd)
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
-    def _fork(self, folder: str, factory: MapperFactory | None, pool: list["Process"]) -> None:
+    def _fork(self, folder: str, factory: MapperFactory | None, pool: Iterable["Process"]) -> None:
         for stream in (sys.stdout, sys.stderr):
             with suppress(Exception):
                 stream.flush()

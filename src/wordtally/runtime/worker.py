@@ -15,7 +15,7 @@ from wordtally.runtime.channel import Channel
 from wordtally.runtime.tuning import tune_process
 from wordtally.storage.blobs import Store
 
-DONE, FAILED, PROGRESS = range(3)
+DONE, FAILED, PROGRESS, DIED = range(4)  # the driver makes up the last
 
 
 class Host:
