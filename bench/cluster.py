@@ -29,12 +29,10 @@ def main(source):
             same, seconds = timed(lambda: wt.count(source, scheduler=client))
             far.append(seconds)
         assert tally.to_dict() == same.to_dict()
+        print(f"local {min(near):.2f} s; cluster {min(far):.2f} s", flush=True)
         words = dask.bag.read_text(source, blocksize="32MB").map(str.split).flatten()
         counts, bag = timed(lambda: words.frequencies().compute())
         assert abs(sum(count for _, count in counts) / tally.total() - 1) < 1e-6
-    print(
-        f"local {min(near):.2f} s; cluster {min(far):.2f} s, {min(far) / min(near):.2f} times that"
-    )
     print(f"dask.bag {bag:.1f} s: {bag / min(far):.0f}x the cluster's time")
     print(f"shuffled {same.stats['shuffled_bytes']:,} bytes of {same.stats['bytes']:,}")
 

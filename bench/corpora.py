@@ -11,6 +11,7 @@ docs.jsonl   its Documentation and drivers/net folders, one file a record
 """
 
 import bz2
+import csv
 import gzip
 import html
 import json
@@ -21,12 +22,14 @@ import re
 import shutil
 import subprocess
 import tempfile
-from itertools import accumulate, islice
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 TUNED_LANGUAGES = ["ru", "el", "hi", "ja", "ko", "zh-cn", "vi", "de"]
 OTHER_LANGUAGES = ["fr", "pl", "tr", "fi", "hu", "km", "dz", "zh-tw"]
 DAYS = 8
+SMALL = 4_000_000
 
 
 def output(*command, cwd=None):
@@ -128,26 +131,31 @@ def build_main(out, scratch):
     write(out / "ids.txt", ids())
 
 
-def build_others(source, out, scratch):
-    """Text that the engine was not tuned on, and the main corpora in other containers."""
+def write_posts(source, out):
+    """Short records, as a scraper saves them."""
+    with open(source, encoding="utf-8", errors="ignore") as file:
+        lines = [line.strip() for line in file if line.strip()]
+    texts = map(" ".join, zip(lines[::2], lines[1::2], strict=False))
+    posts = [{"id": n, "user": f"u{n % 999}", "text": post} for n, post in enumerate(texts)]
+    write(out / "posts.jsonl", (json.dumps(post) + "\n" for post in posts))
+    with open(out / "posts.csv", "w", encoding="utf-8", newline="") as table:
+        csv.writer(table).writerows([posts[0], *map(dict.values, posts)])
+
+
+def build_containers(main, out):
+    """The same text in other forms. `out` already holds once.txt."""
     import polars as pl
 
     import wordtally as wt
 
-    with open(source / "prose.txt", "rb") as prose:
-        once = prose.read(os.path.getsize(source / "prose.txt") // 10)
-    (out / "once.txt").write_bytes(once)
+    once = (out / "once.txt").read_bytes()
     (out / "once.txt.bz2").write_bytes(bz2.compress(once))
     (out / "once.txt.xz").write_bytes(lzma.compress(once, preset=1))
-    write(out / "languages.txt", help_pages(OTHER_LANGUAGES, scratch))
-    write(out / "urls.txt", urls())
-    write(out / "logs.txt", logs())
-    with open(source / "ids.txt") as lines:
-        write(out / "ids-tenth.txt", islice(lines, 300_000))
-    pl.scan_lines(source / "prose.txt", name="text").sink_parquet(out / "prose.parquet")
+    write_posts(out / "once.txt", out)
+    pl.scan_lines(main / "prose.txt", name="text").sink_parquet(out / "prose.parquet")
     (out / "days").mkdir()
-    size = os.path.getsize(source / "code.txt")
-    with open(source / "code.txt", encoding="utf-8", newline="") as lines:
+    size = os.path.getsize(main / "code.txt")
+    with open(main / "code.txt", encoding="utf-8", newline="") as lines:
         for day in range(DAYS):
             tally = wt.count_texts(lines.readlines(size // DAYS + 1), sort="word")
             tally.save(out / f"days/{day}.tally")
@@ -157,9 +165,39 @@ def build_others(source, out, scratch):
     pl.DataFrame(whole.table).write_ipc(out / "code.arrow", compat_level=pl.CompatLevel.oldest())
 
 
+def copy_head(source, target, size):
+    with open(source, "rb") as file:
+        target.write_bytes(file.read(size) + file.readline())
+
+
+def build_others(main, out, scratch):
+    """Text that the engine was not tuned on, and the main corpora in other containers."""
+    for name, tenth in [("prose.txt", "once.txt"), ("ids.txt", "ids-tenth.txt")]:
+        copy_head(main / name, out / tenth, os.path.getsize(main / name) // 10 - 1)
+    write(out / "languages.txt", help_pages(OTHER_LANGUAGES, scratch))
+    write(out / "urls.txt", urls())
+    write(out / "logs.txt", logs())
+    build_containers(main, out)
+
+
+def build_small(folder, out, _scratch):
+    """The first 4 MB of every corpus, under the same names."""
+    for name in ("main", "others"):
+        (out / name).mkdir()
+        for path in [*folder.glob(f"{name}/*.txt"), *folder.glob(f"{name}/docs.jsonl")]:
+            copy_head(path, out / name / path.name, SMALL)
+    output("gzip", "-k", out / "main/docs.jsonl")
+    shutil.copytree(folder / "main/tree/mm", out / "main/tree")
+    build_containers(out / "main", out / "others")
+
+
 def build(folder):
     """Each set appears whole or not at all, so an interrupted build starts that set again."""
-    steps = {"main": build_main, "others": lambda *paths: build_others(folder / "main", *paths)}
+    steps = {
+        "main": build_main,
+        "others": partial(build_others, folder / "main"),
+        "small": partial(build_small, folder),
+    }
     folder.mkdir(parents=True, exist_ok=True)
     for name, step in steps.items():
         if not (folder / name).exists():

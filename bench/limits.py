@@ -15,12 +15,20 @@ BUDGETS = [
         for sort in ("count", "word")
     ],
     ("main/code.txt", "128M", ""),
+    ("main/tree", "128M", "--errors replace --input-format text"),
     ("main/code.txt", "1G", "--tokenizer words --lower"),
     ("main/prose.txt", "512M", "--ngram 5"),
     ("main/docs.jsonl.gz", "256M", "--tfidf"),
     ("main/tree", "256M", "--errors replace --input-format text --doc-freq"),
     ("others/once.txt", "128M", "--documents lines --per-document"),
     ("others/prose.parquet", "256M", "--format parquet"),
+]
+SCALING = [
+    *[(f"main/{name}.txt", "") for name in ("prose", "code", "ids")],
+    ("main/prose.txt", "--ngram 2"),
+    ("main/docs.jsonl", "--tfidf"),
+    ("main/docs.jsonl.gz", ""),
+    ("main/tree", "--errors replace --input-format text"),
 ]
 # Inputs that defeat simple designs, each as a function from a number of units to its lines.
 SHAPES = {
@@ -34,8 +42,13 @@ def count(options):
     return f'{WORDTALLY} count "$IN" -q -o "$OUT" --stats "$OUT.json" {options}'
 
 
+def timed(options, source, out):
+    seconds = measure.seconds(count(options), source, out)
+    return {"wall": seconds, **json.loads(Path(f"{out}.json").read_text())}
+
+
 def best(options, source, out):
-    return min(measure.seconds(count(options), source, out) for _ in range(3))
+    return min((timed(options, source, out) for _ in range(3)), key=lambda stats: stats["wall"])
 
 
 def main(folder, scratch):
@@ -61,18 +74,15 @@ def main(folder, scratch):
         for path, units in zip(pairs[name], (2_000_000, 20_000_000), strict=True):
             corpora.write(path, lines(units))
     for name, (small, large) in pairs.items():
-        short, long = best("", small, out), best("", large, out)
+        short, long = (best("", source, out)["wall"] for source in (small, large))
         print(f"ten times, {name}: {short:.2f} s to {long:.2f} s, {long / short:.1f}x")
 
-    for name in ("prose", "code"):
-        source = folder / f"main/{name}.txt"
-        one, two = (best(f"--sort word -j {jobs}", source, out) for jobs in (1, 2))
-        stats = json.loads(Path(f"{out}.json").read_text())
-        serial = stats["driver_cpu_seconds"]
+    for name, options in SCALING:
+        one, two = (best(f"--sort word -j {jobs} {options}", folder / name, out) for jobs in (1, 2))
+        serial, alone = two["driver_cpu_seconds"], one["wall"]
         print(
-            f"{name}: one worker {one:.2f} s, two {two:.2f} s;"
-            f" the driver's own CPU time, which is serial,"
-            f" is {serial:.2f} s: {serial / one:.1%} of one worker's time"
+            f"{name} {options}: one worker {alone:.2f} s, two {two['wall']:.2f} s;"
+            f" the driver's main thread takes {serial:.3f} s, {serial / alone:.1%} of the first"
         )
 
 

@@ -1,4 +1,4 @@
-"""The same jobs in the tools that a user might pick instead, and our library's side of them.
+"""The same jobs in the tools that a user might pick instead.
 
 Usage: python peers.py FUNCTION INPUT OUTPUT. A function that prints a number times itself.
 Imports are inside the functions, so that each process pays only for its own.
@@ -62,7 +62,7 @@ def _duckdb(query, target):
 
 
 def _duckdb_lines(source):
-    return f"""read_csv('{source}', columns = {{'text': 'VARCHAR'}}, delim = '\x1e', quote = '',
+    return f"""read_csv('{source}', columns = {{'text': 'VARCHAR'}}, delim = '', quote = '',
         escape = '', header = false, auto_detect = false, strict_mode = false)"""
 
 
@@ -154,6 +154,9 @@ def _clickhouse_json(source):
 def clickhouse(source, target):
     if source.endswith(".parquet"):
         _clickhouse_count("splitByWhitespace(assumeNotNull(text))", f"'{source}'", target)
+    elif source.endswith(".csv"):
+        table = f"'{source}', CSVWithNames, 'id String, user String, text String'"
+        _clickhouse_count("splitByWhitespace(text)", table, target)
     elif ".jsonl" in source:
         _clickhouse_count(
             "splitByWhitespace(text)", f"'{source}', JSONEachRow, 'text String'", target
@@ -214,23 +217,7 @@ def sklearn(source, target):
         save_npz(out, matrix, compressed=False)
 
 
-def wordtally_matrix(source, target):
-    import wordtally as wt
-
-    matrix = wt.document_term_matrix(source, pattern=r"\b\w\w+\b", lower=True)[0]
-    from scipy.sparse import save_npz
-
-    with open(target, "wb") as out:
-        save_npz(out, matrix, compressed=False)
-
-
-def wordtally_library(source, target):
-    import wordtally as wt
-
-    wt.count(source).save(target, sort="word")
-
-
-def _timed_on_lines(source, count):
+def timed_on_lines(source, count):
     with open(source, encoding="utf-8") as file:
         lines = file.readlines()
     start = time.perf_counter()
@@ -246,13 +233,7 @@ def counter_texts(source, target):
             counts.update(line.split())
         return counts
 
-    save_text(_timed_on_lines(source, count), target)
-
-
-def wordtally_texts(source, target):
-    from wordtally import count_texts
-
-    _timed_on_lines(source, count_texts).save(target, sort="word")
+    save_text(timed_on_lines(source, count), target)
 
 
 def cut_line(line):

@@ -1,5 +1,6 @@
 """Every comparison, with its goal. A goal is the peer's time over ours."""
 
+import json
 import os
 import shlex
 import sys
@@ -7,11 +8,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench.peers import GENERAL_PATTERN
+from wordtally.options import flag
 
 PYTHON = shlex.quote(sys.executable)
 WORDTALLY = f"{PYTHON} -m wordtally"
+COMMAND, LIBRARY = "wordtally", "library"
 EVERY_PEER = ("clickhouse", "duckdb", "polars", "coreutils", "counter", "naive")
 WORD_COUNT_GOALS = {"kjv": 5.5, "prose": 5.5, "world": 5.5, "code": 2.5, "ids": 3}
+HADOOP_GOALS = {
+    "wordcount": 100,
+    "wordcount-mapred": 50,
+    "wordcount-boundary": 50,
+    "docwordcount": 50,
+}
 MODULES = {"clickhouse": "chdb", "duckdb": "duckdb", "polars": "polars", "sklearn": "sklearn"}
 
 
@@ -20,113 +29,110 @@ class Row(NamedTuple):
 
     name: str
     source: Path
-    ours: str
+    ours: dict[str, str]  # the goal is for the first of these
     peers: dict[str, str]  # the fastest of these is the one to beat
     goal: float | None
     comparable: bool = True  # the peers' counts should equal ours
     others: tuple[str, ...] = ()  # peers that are only shown
 
 
-def function(name, source="$IN"):
+def peers(*names, source="$IN"):
     script = shlex.quote(str(Path(__file__).with_name("peers.py")))
-    return f'{PYTHON} {script} {name} "{source}" "$OUT"'
+    return {name: f'{PYTHON} {script} {name} "{source}" "$OUT"' for name in names}
 
 
-def peers(*names):
-    return {name: function(name) for name in names}
-
-
-def both(job):
+def databases(job):
     return peers(f"clickhouse-{job}", f"duckdb-{job}")
 
 
-def count(options="", sort="word"):
-    return f'{WORDTALLY} count "$IN" -q --sort {sort} -o "$OUT" {options}'
+def library(function, source="$IN", **options):
+    given = shlex.quote(json.dumps(options))
+    return {LIBRARY: f'{PYTHON} -m bench.library {function} "{source}" "$OUT" {given}'}
+
+
+def command(name="count", source="$IN", **options):
+    given = [flag(key) + ("" if value is True else f"={value}") for key, value in options.items()]
+    return {COMMAND: f'{WORDTALLY} {name} "{source}" -q -o "$OUT" {shlex.join(given)}'}
+
+
+def ours(name="count", source="$IN", **options):
+    """One job, through the command line and through the library."""
+    options = {"sort": "word", **options}
+    return command(name, source, **options) | library(name, source, **options)
+
+
+def piped(commands):
+    return {name: f'cat "$IN" | {text}' for name, text in commands.items()}
 
 
 def word_count(name, source, goal):
-    return Row(name, source, count(), peers(EVERY_PEER[0]), goal, others=EVERY_PEER[1:])
+    return Row(name, source, ours(), peers(EVERY_PEER[0]), goal, others=EVERY_PEER[1:])
+
+
+def _word_counts(main):
+    by_word = command(sort="word")
+    unguarded = by_word[COMMAND].replace("-m wordtally", "-m bench.unguarded")
+    for name, goal in WORD_COUNT_GOALS.items():
+        source = main / f"{name}.txt"
+        yield word_count(name, source, goal)
+        yield Row(
+            f"count order, {name}", source, command(), {"by word": by_word[COMMAND]}, 1 / 1.15
+        )
+        yield Row(f"safeguards, {name}", source, by_word, {"unguarded": unguarded}, 1 / 1.03)
+    yield Row("start-up", main / "small.txt", ours(), peers("counter"), 2)
+    yield Row("--memory 256M", main / "ids.txt", ours(memory="256M"), peers("duckdb-256m"), 2)
+    yield Row(
+        "wt.count", main / "prose.txt", library("count", sort="word"), peers(*EVERY_PEER[:2]), 2
+    )
+
+
+def _inputs(main, others):
+    prose, clickhouse = main / "prose.txt", peers("clickhouse")
+    as_text = ours(errors="replace", input_format="text")
+    yield Row("a folder", main / "tree", as_text, clickhouse, 3, comparable=False)
+    yield Row("JSON lines", main / "docs.jsonl", ours(), clickhouse, 2)
+    yield Row("JSON lines, gzip", main / "docs.jsonl.gz", ours(), clickhouse, 2)
+    yield Row("count_texts", prose, library("count_texts"), peers("counter-texts"), 10)
+    readers = piped(peers(*EVERY_PEER[:2], source="/dev/stdin"))
+    yield Row("standard input", prose, piped(ours(source="-")), readers, 2)
+    yield Row("Parquet input", others / "prose.parquet", ours(), peers(*EVERY_PEER[:2]), 2)
+    for codec in ("bz2", "xz"):
+        source = others / f"once.txt.{codec}"
+        yield Row(f"reading {codec}", source, ours(), peers("codec"), 0.8, comparable=False)
+    for name in ("once", "languages", "urls", "logs"):
+        yield Row(f"untuned, {name}", others / f"{name}.txt", ours(), clickhouse, None)
+    yield Row("untuned, short JSON", others / "posts.jsonl", ours(), clickhouse, None)
+    yield Row("untuned, CSV", others / "posts.csv", ours(field="text"), clickhouse, None)
+
+
+def _tokens_and_measures(main, others):
+    """The peers' tokens or columns differ a little from ours, so their outputs are not compared."""
+    prose, docs, once = main / "prose.txt", main / "docs.jsonl", others / "once.txt"
+    words, per_core = ours(tokenizer="words", lower=True), 0.9 * os.cpu_count()
+    for row in [
+        Row("words, prose", prose, words, peers("clickhouse-words"), 3),
+        Row("words, world", main / "world.txt", words, peers("clickhouse-words"), 3),
+        Row("bigrams", prose, ours(ngram=2), peers("clickhouse-bigrams"), 2.5),
+        Row("--tokenizer line", prose, ours(tokenizer="line"), databases("line"), 2),
+        Row("--doc-freq", docs, ours(doc_freq=True), databases("doc-freq"), 2),
+        Row("--tfidf", docs, ours(tfidf=True, id_field="id"), databases("tfidf"), 2),
+        Row("matrix", docs, library("matrix"), peers("sklearn"), 8),
+        Row("a pattern", once, ours(pattern=GENERAL_PATTERN), peers("counter-pattern"), per_core),
+    ]:
+        yield row._replace(comparable=False)
+    function = ours(tokenizer="bench.peers:cut_line")
+    yield Row("a function", once, function, peers("counter-function"), per_core)
 
 
 def all_rows(folder, hadoop):
     main, others = folder / "main", folder / "others"
-    prose, docs, once, small = (
-        main / "prose.txt",
-        main / "docs.jsonl",
-        others / "once.txt",
-        main / "small.txt",
-    )
-    clickhouse, library, cores = peers("clickhouse"), function("wordtally-library"), os.cpu_count()
-    for name, goal in WORD_COUNT_GOALS.items():
-        yield word_count(name, main / f"{name}.txt", goal)
-    for name in WORD_COUNT_GOALS:
-        yield Row(
-            f"count order, {name}",
-            main / f"{name}.txt",
-            count(sort="count"),
-            {"word order": count()},
-            1 / 1.15,
-        )
-    unguarded = {"unguarded": count().replace("-m wordtally", "-m bench.unguarded")}
-    for name in WORD_COUNT_GOALS:
-        yield Row(f"safeguards, {name}", main / f"{name}.txt", count(), unguarded, 1 / 1.03)
-    yield Row("start-up", small, count(), peers("counter"), 2)
-    yield Row("start-up, library", small, library, peers("counter"), None)
-    yield Row(
-        "--memory 256M, ids", main / "ids.txt", count("--memory 256M"), peers("duckdb-256m"), 2
-    )
-    yield Row(
-        "a folder",
-        main / "tree",
-        count("--errors replace --input-format text"),
-        clickhouse,
-        3,
-        False,
-    )
-    yield Row("JSON lines", docs, count(), clickhouse, 2)
-    yield Row("JSON lines, gzip", main / "docs.jsonl.gz", count(), clickhouse, 2)
-    for name in ("prose", "world"):
-        words = count("--tokenizer words --lower")
-        yield Row(
-            f"words, {name}", main / f"{name}.txt", words, peers("clickhouse-words"), 3, False
-        )
-    yield Row("bigrams", prose, count("--ngram 2"), peers("clickhouse-bigrams"), 2.5, False)
-    yield Row("matrix", docs, function("wordtally-matrix"), peers("sklearn"), 8, False)
-    yield Row("count_texts", prose, function("wordtally-texts"), peers("counter-texts"), 10)
-    yield Row("wt.count", prose, library, peers("clickhouse", "duckdb"), 2)
-    piped = {
-        name: f'cat "$IN" | {function(name, "/dev/stdin")}' for name in ("clickhouse", "duckdb")
-    }
-    yield Row("standard input", prose, f'cat "$IN" | {count().replace("$IN", "-")}', piped, 2)
-    yield Row("Parquet input", others / "prose.parquet", count(), peers("clickhouse", "duckdb"), 2)
-    yield Row("merge", others / "days", count().replace(" count ", " merge "), both("merge"), 2)
-    yield Row("--tokenizer line", prose, count("--tokenizer line"), both("line"), 2, False)
-    yield Row("--doc-freq", docs, count("--doc-freq"), both("doc-freq"), 2, False)
-    yield Row("--tfidf", docs, count("--tfidf --id-field id"), both("tfidf"), 2, False)
-    for codec in ("bz2", "xz"):
-        yield Row(
-            f"reading {codec}", others / f"once.txt.{codec}", count(), peers("codec"), 0.8, False
-        )
-    convert = count("--format parquet").replace(" count ", " show ")
-    yield Row(
-        "writing Parquet", others / "code.tally", convert, peers("pyarrow-writer"), 0.8, False
-    )
-    by_function = count("--tokenizer bench.peers:cut_line")
-    yield Row("a user's function", once, by_function, peers("counter-function"), 0.9 * cores)
-    by_pattern = count(f"--pattern '{GENERAL_PATTERN}'")
-    yield Row("a general pattern", once, by_pattern, peers("counter-pattern"), 0.9 * cores, False)
-    for name in ("once", "languages", "urls", "logs"):
-        yield Row(f"untuned, {name}", others / f"{name}.txt", count(), clickhouse, None)
-    for job in (
-        ("wordcount", "wordcount-mapred", "wordcount-boundary", "docwordcount") if hadoop else ()
-    ):
-        ours, theirs = (
-            f'{program} {job} "$IN" "$OUT"' for program in (f"{WORDTALLY} hadoop", hadoop)
-        )
-        yield Row(
-            f"hadoop {job}",
-            main / "kjv.txt",
-            ours,
-            {"hadoop": theirs},
-            100 if job == "wordcount" else 50,
-        )
+    yield from _word_counts(main)
+    yield from _inputs(main, others)
+    yield from _tokens_and_measures(main, others)
+    yield Row("merge", others / "days", ours("merge"), databases("merge"), 2)
+    convert, writer = ours("show", format="parquet"), peers("pyarrow-writer")
+    yield Row("writing Parquet", others / "code.tally", convert, writer, 0.8, comparable=False)
+    for job, goal in HADOOP_GOALS.items() if hadoop else ():
+        jobs = {COMMAND: f'{WORDTALLY} hadoop {job} "$IN" "$OUT"'} | library("hadoop", job=job)
+        real = {"hadoop": f'{hadoop} {job} "$IN" "$OUT"'}
+        yield Row(f"hadoop {job}", main / "kjv.txt", jobs, real, goal)

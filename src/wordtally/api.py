@@ -5,9 +5,10 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from wordtally.engine.counts import Counts, combined
+from wordtally.engine.counts import Counts
 from wordtally.engine.documents import check_several_documents
 from wordtally.engine.mapstage import Corpus
+from wordtally.engine.merging import combined
 from wordtally.errors import LeftOutWarning, UsageError, require_extra
 from wordtally.inputs.texts import texts_source
 from wordtally.jobs import Job, Report, find_corpus, open_job, open_tallies

@@ -15,7 +15,8 @@ from wordtally.engine.driver import Driver, open_driver
 from wordtally.engine.mapstage import Corpus, Mapped, map_corpus
 from wordtally.engine.words import count_measure, word_rows, word_runs
 from wordtally.errors import UsageError, require_extra
-from wordtally.inputs.find import find_sources, identity, input_kind
+from wordtally.inputs.find import find_sources, identity
+from wordtally.inputs.kinds import input_kind
 from wordtally.options import Options
 from wordtally.outputs.target import Target, open_target
 from wordtally.outputs.writer import Result, output_format, write_result
@@ -71,11 +72,12 @@ class Job:
             from wordtally.analysis.spectrum import spectrum
 
             self.spectrum = spectrum(self.driver, counts)
-        cut = {*facts.cut, *["top"] * (options.top is not None)}
-        least = 0 if ":" in facts.settings["tokenizer"] else 2  # map_reduce can give any count
-        cut |= (
-            {"min_count"} if options.min_count is not None and options.min_count >= least else set()
-        )
+        cut = set(facts.cut)
+        harmless = -1 if ":" in facts.settings["tokenizer"] else 1  # map_reduce can give any count
+        if options.min_count is not None and options.min_count > harmless:
+            cut.add("min_count")
+        if options.top is not None:
+            cut.add("top")
         measure = count_measure(counts.width, facts.tokens, options)
         rows = partial(word_rows, self.driver, counts.runs, measure, options)
         return Result(counts.fields(options), rows, facts._replace(cut=sorted(cut)).header)
@@ -98,26 +100,21 @@ class Job:
             picture, complaints = render(self.spectrum, str(self.options.plot).lower()[-3:])
             self.targets["plot"].write(picture)
             self.left_out += complaints
-        stats = dict.fromkeys(STATISTICS, 0) | dict(sorted(driver.counters.items()))
-        seconds = round(time.monotonic() - driver.started, 4)
-        report = Report(
-            {
-                **stats,
-                "workers": driver.budget.workers,
-                "kernel": driver.kernel,
-                "seconds": seconds,
-                "driver_cpu_seconds": round(time.thread_time(), 4),
-            },
-            self.left_out,
-            remarks,
-        )
+        stats: dict[str, Any] = dict.fromkeys(STATISTICS, 0)
+        stats |= sorted(driver.counters.items())
+        stats |= {
+            "workers": driver.budget.workers,
+            "kernel": driver.kernel,
+            "seconds": round(time.monotonic() - driver.started, 4),
+            "driver_cpu_seconds": round(time.thread_time(), 4),
+        }
         if "stats" in self.targets:
             import json
 
-            self.targets["stats"].write(json.dumps(report.stats, indent=2).encode() + b"\n")
+            self.targets["stats"].write(json.dumps(stats, indent=2).encode() + b"\n")
         for target in self.targets.values():
             target.commit()
-        return report
+        return Report(stats, self.left_out, remarks)
 
 
 def _output_needs(options: Options) -> int:

@@ -60,10 +60,8 @@ class TallyVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise UsageError(f"weighting must be one of {', '.join(CHOICES['weighting'])}")
         names = ("min_df", "max_df", "max_features", "vocabulary")
         counts, self.words_ = self._counts(X, **{name: getattr(self, name) for name in names})
-        self.document_frequencies_, self.n_documents_ = (
-            document_frequencies(counts),
-            counts.shape[0],
-        )
+        self.document_frequencies_ = document_frequencies(counts)
+        self.n_documents_ = counts.shape[0]
         return self._weigh(counts)
 
     def fit(self, X: Any, y: object = None) -> Self:

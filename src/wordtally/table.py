@@ -80,9 +80,8 @@ class Table:
 
         schema = schema_of(self._fields)
         batches = (record_batch(batch, schema) for batch in self._rows)
-        return pa.RecordBatchReader.from_batches(schema, batches).__arrow_c_stream__(
-            requested_schema
-        )
+        reader = pa.RecordBatchReader.from_batches(schema, batches)
+        return reader.__arrow_c_stream__(requested_schema)
 
     def __arrow_c_schema__(self) -> object:
         from wordtally.outputs.arrow import schema_of
@@ -93,9 +92,8 @@ class Table:
         """Write the rows. The extension, or `format=`, picks the format."""
         if not path:
             raise UsageError("save() needs a path")
-        with open_job(
-            make_options({**options, "output": path}, ("output", "format", *RESOURCE_OPTIONS))
-        ) as job:
+        allowed = ("output", "format", *RESOURCE_OPTIONS)
+        with open_job(make_options({**options, "output": path}, allowed)) as job:
             job.write(Result(self._fields, self._rows))
             job.finish()
 

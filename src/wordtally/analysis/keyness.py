@@ -5,8 +5,9 @@ from functools import partial
 from wordtally._native.columns import Numbers
 from wordtally._native.measures import keyness
 from wordtally.batches import Batch, Field, where_at_least
-from wordtally.engine.counts import Counts, check_alike, word_field
+from wordtally.engine.counts import Counts, word_field
 from wordtally.engine.driver import Driver
+from wordtally.engine.merging import check_alike
 from wordtally.engine.reducetask import Stage
 from wordtally.engine.words import Measure, word_rows
 from wordtally.errors import InputError, UsageError

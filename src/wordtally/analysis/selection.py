@@ -21,11 +21,8 @@ def make_selection(
     min_df: float, max_df: float, max_features: int | None, vocabulary: Iterable[str] | None
 ) -> Selection:
     for name, value in (("min_df", min_df), ("max_df", max_df)):
-        if (
-            not isinstance(value, Real)
-            or value < 0
-            or (value > 1 and not isinstance(value, Integral))
-        ):
+        is_valid = isinstance(value, Real) and value >= 0
+        if not is_valid or (value > 1 and not isinstance(value, Integral)):
             raise UsageError(f"{name} must be a number of documents, or a share from 0.0 to 1.0")
     if max_features is not None and (not isinstance(max_features, Integral) or max_features < 1):
         raise UsageError("max_features must be a whole number, 1 or more")

@@ -8,11 +8,10 @@ from wordtally.cli.arguments import Parser
 from wordtally.cli.view import write
 from wordtally.display import cell_text, counted
 from wordtally.errors import UsageError
-from wordtally.hadoop.settings import MAX_REDUCERS
+from wordtally.hadoop.settings import parse_reducers
 from wordtally.hadoop.stages import mappings, shuffle
 from wordtally.inputs.find import find_sources
 from wordtally.options import make_options
-from wordtally.values import whole_number
 
 T = TypeVar("T")
 MOST_PAIRS, MOST_LISTS, MOST_VALUES, WIDTH = 40, 8, 10, 100
@@ -56,14 +55,11 @@ def execute(arguments: dict[str, Any]) -> None:
     if bool(arguments["text"]) == bool(arguments["file"]):
         raise UsageError('give a text, as in wordtally explain "to be or not to be", or --file')
     try:
-        if (reducers := whole_number(arguments["reducers"])) > MAX_REDUCERS:
-            raise ValueError(f"the limit is {MAX_REDUCERS:,}")
+        reducers = parse_reducers(arguments["reducers"])
     except ValueError as error:
         raise UsageError(f"--reducers cannot be {arguments['reducers']!r}: {error}") from None
-    options, combine = (
-        make_options({"split_size": arguments["split_size"]}),
-        not arguments["no_combiner"],
-    )
+    options = make_options({"split_size": arguments["split_size"]})
+    combine = not arguments["no_combiner"]
     text = os.fsencode(" ".join(arguments["text"])) if arguments["text"] else None
     splits = list(mappings(text, find_sources(arguments["file"] or [], options)[0], options))
     outputs = [split.output(combine) for split in splits]
@@ -91,11 +87,9 @@ def execute(arguments: dict[str, Any]) -> None:
         [(f"reducer {reducer}", groups) for reducer, groups in shares.items()],
         _group,
     )
+    sums = {r: [(word, sum(values)) for word, values in groups] for r, groups in shares.items()}
     _stage(
         "REDUCE: each reducer adds up each group.",
-        [
-            (f"reducer {r}", [(w, sum(values)) for w, values in groups])
-            for r, groups in shares.items()
-        ],
+        [(f"reducer {reducer}", pairs) for reducer, pairs in sums.items()],
         _pair,
     )

@@ -27,11 +27,8 @@ def _looked_up(counts: Counts, words: list[str], sort: str | None, job: Job) -> 
     lookup, options = Lookup(counts.runs[0], counts.width), job.options
     rows: list[tuple[Any, ...]] = []
     for typed in words:
-        word = (
-            typed
-            if lookup.find(typed)
-            else nfc(typed.lower() if counts.facts.settings["lower"] else typed)
-        )
+        cleaned = nfc(typed.lower() if counts.facts.settings["lower"] else typed)
+        word = typed if lookup.find(typed) else cleaned
         if (found := lookup.find(word)) is None and counts.facts.cut:
             job.left_out.append(f"{word} is not in this tally, which holds only its frequent words")
         rows.append((word.encode(errors="replace"), *(found or [0] * counts.width)))

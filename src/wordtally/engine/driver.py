@@ -112,10 +112,7 @@ class Driver:
         from wordtally.engine.journal import digest
 
         saved = self.journal.records
-        keys = [
-            digest(getattr(t.stage.work, "func", t.stage.work).__name__, t.runs, t.low, t.high)
-            for t in tasks
-        ]
+        keys = [digest(task.stage.name, task.runs, task.low, task.high) for task in tasks]
         todo = [task.reduce for task, key in zip(tasks, keys, strict=True) if key not in saved]
         results = self.runtime.run(todo, small)
         for key in keys:

@@ -166,9 +166,8 @@ def map_corpus(driver: Driver, corpus: Corpus) -> Mapped:
     counters["combined_records"] = rows = sum(run.rows for run in counted)
     counters["spilled_records"] += rows
     counters["shuffled_bytes"] = sum(run.size for runs in mapped.runs.values() for run in runs)
-    if (saved := sum(run.total for run in counted)) != counters["tokens"] or len(set(keys)) < len(
-        keys
-    ):
+    saved = sum(run.total for run in counted)
+    if saved != counters["tokens"] or len(set(keys)) < len(keys):
         raise DamagedScratch(f"{counters['tokens']:,} tokens were mapped, but {saved:,} were saved")
     _check_fields(options, mapped.notes)
     return mapped

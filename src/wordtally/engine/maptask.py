@@ -47,16 +47,15 @@ class Blame(NamedTuple):
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         if not isinstance(error, Exception) or isinstance(error, Error | MemoryError):
             return
+        tokenizer, block = self
         if isinstance(error, TooLong):
-            raise too_long(
-                self.block.source, self.tokenizer.longest, self.tokenizer.blanks
-            ) from None
+            raise too_long(block.source, tokenizer.longest, tokenizer.blanks) from None
         if isinstance(error, NotText):
-            raise invalid_text(self.block, self.tokenizer.nul_is_text) from None
-        if callable(self.tokenizer.options.tokenizer):
+            raise invalid_text(block, tokenizer.nul_is_text) from None
+        if callable(tokenizer.options.tokenizer):
             from wordtally.functions import failure
 
-            raise failure(error, self.block.source.label or "the texts") from None
+            raise failure(error, block.source.label or "the texts") from None
 
 
 class MapTask:
@@ -150,10 +149,7 @@ class MapTask:
     def commit(self) -> Commit:
         self.mapper.flush()
         mapper, stream, notes = self.mapper, self.mapper.stream, self.reader.notes
-        totals = {
-            "tokens": mapper.tokens + stream.tokens,
-            "spills": mapper.spills + stream.spills,
-        }
+        totals = {"tokens": mapper.tokens + stream.tokens, "spills": mapper.spills + stream.spills}
         notes.counters.update({name: totals[name] - self.committed[name] for name in totals})
         commit = Commit(self.keys, dict(self.runs), notes)
         self.keys, self.reader.notes, self.committed = [], Notes(), totals

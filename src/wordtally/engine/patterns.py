@@ -79,9 +79,9 @@ def _run(nodes: list[Any]) -> tuple[Any, int] | None:
     least, most, repeated = nodes[-1][1]
     if most is not op.MAXREPEAT or len(repeated) != 1 or repeated[0][0] is not op.IN:
         return None
-    return (
-        (repeated[0], least + len(nodes) - 1) if all(n == repeated[0] for n in nodes[:-1]) else None
-    )
+    if any(node != repeated[0] for node in nodes[:-1]):
+        return None
+    return repeated[0], least + len(nodes) - 1
 
 
 def analyse(pattern: re.Pattern[str]) -> Analysis:

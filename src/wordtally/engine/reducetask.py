@@ -31,6 +31,10 @@ class Stage(NamedTuple):
     ranges: int | None = None  # the most ranges that are worth having
     side_by_side: bool = False  # two runs' counts go in two columns, and are not summed
 
+    @property
+    def name(self) -> str:
+        return getattr(self.work, "func", self.work).__name__
+
 
 class ReduceTask(NamedTuple):
     runs: Sequence[Run]

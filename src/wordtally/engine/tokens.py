@@ -13,7 +13,8 @@ from wordtally._native.postings import Postings
 from wordtally._native.refine import Refiner
 from wordtally._native.stream import TokenStream
 from wordtally.batches import Batches
-from wordtally.inputs.blocks import LINE_ENDS, MAX_TOKEN, Block, Cutter
+from wordtally.inputs.blocks import LINE_ENDS, MAX_TOKEN, Block
+from wordtally.inputs.cutter import Cutter
 from wordtally.inputs.sources import Source
 from wordtally.options import Options
 from wordtally.storage.files import Reader

@@ -1,8 +1,8 @@
 """The -D settings: the ones that act, the ones that mean nothing here, and no others."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wordtally.errors import UsageError
 from wordtally.values import whole_number
@@ -37,32 +37,40 @@ class Settings(NamedTuple):
     delimiter: str = "#####"
 
 
+def parse_reducers(text: str) -> int:
+    if (reducers := whole_number(text)) > MAX_REDUCERS:
+        raise ValueError(f"the limit is {MAX_REDUCERS:,}")
+    return reducers
+
+
+def _parse_switch(text: str) -> bool:
+    if (word := text.strip().lower()) not in ("true", "false"):
+        raise ValueError("give true or false")
+    return word == "true"
+
+
+def _parse_text(text: str) -> str:
+    return text.encode().decode()  # refuses arguments that are not UTF-8
+
+
+PARSERS: dict[str, Callable[[str], Any]] = {
+    "reducers": parse_reducers,
+    "split_size": whole_number,
+    "recursive": _parse_switch,
+}
+
+
 def parse_settings(given: Mapping[str, object]) -> Settings:
-    settings = Settings()
+    parsed: dict[str, Any] = {}
     for name, value in given.items():
         field, text = NAMES.get(name), str(value)
-        if field is None:
-            if not any(fnmatchcase(name, pattern) for pattern in IGNORED.split()):
-                raise UsageError(
-                    f"the setting {name} is not supported; docs/hadoop.md lists those that are"
-                )
-            continue
-        if not text:  # Hadoop takes an empty value for none
-            continue
-        try:
-            if field == "reducers":
-                settings = settings._replace(reducers=whole_number(text))
-                if settings.reducers > MAX_REDUCERS:
-                    raise ValueError(f"the limit is {MAX_REDUCERS:,}")
-            elif field == "split_size":
-                settings = settings._replace(split_size=whole_number(text))
-            elif field == "recursive":
-                if text.strip().lower() not in ("true", "false"):
-                    raise ValueError("give true or false")
-                settings = settings._replace(recursive=text.strip().lower() == "true")
-            else:
-                text.encode()
-                settings = settings._replace(**{field: text})  # type: ignore[arg-type]
-        except ValueError as error:
-            raise UsageError(f"{name} cannot be {text!r}: {error}") from None
-    return settings
+        if field is None and not any(fnmatchcase(name, pattern) for pattern in IGNORED.split()):
+            raise UsageError(
+                f"the setting {name} is not supported; docs/hadoop.md lists those that are"
+            )
+        if field and text:  # Hadoop takes an empty value for none
+            try:
+                parsed[field] = PARSERS.get(field, _parse_text)(text)
+            except ValueError as error:
+                raise UsageError(f"{name} cannot be {text!r}: {error}") from None
+    return Settings(**parsed)

@@ -9,18 +9,10 @@ from fnmatch import fnmatchcase
 
 from wordtally.compression import split_extensions
 from wordtally.errors import Error, InputError, UsageError
-from wordtally.inputs.sources import (
-    STDIN,
-    Source,
-    local_source,
-    raw_chunks,
-    remote_stamp,
-)
+from wordtally.inputs.sources import STDIN, Source, local_source, raw_chunks, remote_stamp
 from wordtally.options import Options
 from wordtally.storage.files import filesystem, is_url, unreadable
 from wordtally.storage.scratch import PREFIX
-
-RECORD_KINDS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".parquet": "parquet"}
 
 
 def _file_key(status: os.stat_result) -> int:
@@ -214,30 +206,3 @@ def find_sources(paths: Sequence[str], options: Options) -> tuple[list[Source], 
     for path in [*paths, *_listed(options)]:
         finder.add(path)
     return in_order(finder.sources), finder.left_out
-
-
-def input_kind(sources: Sequence[Source], options: Options) -> str:
-    """text, jsonl, parquet or csv: one for the whole job."""
-    examples: dict[str, str] = {}
-    for source in () if options.input_format else sources:
-        extension = split_extensions(source.name)[0]
-        other = "text" if not options.field else "csv" if extension in (".csv", ".tsv") else "jsonl"
-        examples.setdefault(RECORD_KINDS.get(extension, other), source.name)
-    if len(examples) > 1:
-        mix = " and ".join(f"{kind} ({name})" for kind, name in examples.items())
-        raise InputError(
-            f"the input mixes {mix}; choose files with --include,"
-            " or read them all one way with --input-format"
-        )
-    kind = options.input_format or next(iter(examples), "text")
-    for wrong, message in [
-        (kind == "text" and options.id_field, "--id-field needs records; add --field"),
-        (kind != "text" and options.documents == "lines", "--documents lines is for plain text"),
-        (
-            kind != "csv" and (options.delimiter or options.literal_quotes),
-            "--delimiter and --literal-quotes are for tables; add --field and --input-format csv",
-        ),
-    ]:
-        if wrong:
-            raise UsageError(message)
-    return kind

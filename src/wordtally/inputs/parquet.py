@@ -14,6 +14,10 @@ from wordtally.storage.files import is_url, open_file
 pq: Any = import_extra("pyarrow.parquet", "arrow")
 
 
+def _open(location: str) -> Any:
+    return open_file(location, cache_type="none") if is_url(location) else pa.OSFile(location)
+
+
 def parquet_blocks(
     source: Source, start: int, end: int, reading: Reading, notes: Notes
 ) -> Iterator[Block]:
@@ -21,12 +25,7 @@ def parquet_blocks(
         raise InputError(f"{source.label}: Parquet must be a file, not piped or compressed again")
     with Opened(source):
         try:
-            remote = is_url(source.location)
-            with (
-                open_file(source.location, cache_type="none")
-                if remote
-                else pa.OSFile(source.location) as handle
-            ):
+            with _open(source.location) as handle:
                 file = pq.ParquetFile(
                     handle, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
                 )

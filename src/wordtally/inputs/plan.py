@@ -34,9 +34,8 @@ class Split(NamedTuple):
 
 
 def _unpickled(key: Key, size: int, pieces: list[Any], block: Block | None) -> Split:
-    return Split(
-        key, size, tuple([Piece(Source(*source), *rest) for source, *rest in pieces]), block
-    )
+    rebuilt = [Piece(Source(*source), *rest) for source, *rest in pieces]
+    return Split(key, size, tuple(rebuilt), block)
 
 
 def shard_pieces(sources: Sequence[Source], reading: Reading) -> list[Piece]:

@@ -12,12 +12,12 @@ from wordtally.inputs.blocks import (
     RECORD_STEP,
     STEP,
     Block,
-    Cutter,
     Notes,
     Reading,
     not_text,
     too_long,
 )
+from wordtally.inputs.cutter import Cutter
 from wordtally.inputs.decoding import utf8_chunks
 from wordtally.inputs.fields import name_prefix
 from wordtally.inputs.sources import Opened, Source, changed
@@ -136,9 +136,8 @@ class PieceReader:
             yield self._named(block)
         elif self.reading.kind == "jsonl":
             for part in self.cutter.steps(block, RECORD_STEP):
-                yield self._named(
-                    self._json.parse(part, self.notes, partial(self._lines_before, part))
-                )
+                lines_before = partial(self._lines_before, part)
+                yield self._named(self._json.parse(part, self.notes, lines_before))
         else:
             for part in self.cutter.steps(block, RECORD_STEP):
                 yield self._named(part._replace(ends=line_ends(part.data, part.start, part.end)))

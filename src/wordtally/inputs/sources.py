@@ -20,6 +20,7 @@ from wordtally.storage.files import (
 )
 
 STDIN = "-"
+STREAMED = ("/proc/", "/sys/", "/dev/std", "/dev/fd/")  # the sizes of files here mean nothing
 # A sample of its bytes tells a file that has grown from one that was written anew. It costs an
 # open, so beyond the first files only the large ones have one.
 SAMPLED_FILES, SAMPLED_SIZE = 4096, 256 << 10
@@ -46,10 +47,7 @@ def _stamp(status: os.stat_result) -> int:
 
 def local_source(name: str, location: str, status: os.stat_result, found: int) -> Source:
     codec = split_extensions(name)[1]
-    # Files in /proc claim to be empty, and so are read as pipes are.
-    if not stat.S_ISREG(status.st_mode) or location.startswith(
-        ("/proc/", "/sys/", "/dev/std", "/dev/fd/")
-    ):
+    if not stat.S_ISREG(status.st_mode) or location.startswith(STREAMED):
         return Source(name, location, None, codec=codec)
     source = Source(name, location, status.st_size, _stamp(status), codec)
     if found < SAMPLED_FILES or status.st_size >= SAMPLED_SIZE:
@@ -130,12 +128,7 @@ def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
             yield from reader.chunks(0, source.size, 4 << 20 if is_url(source.location) else size)
         return
     try:
-        is_stdin = source.location == STDIN
-        with (
-            open(0, "rb", closefd=False)
-            if is_stdin
-            else open_file(source.location, block_size=0) as file
-        ):
+        with _open_stream(source.location) as file:
             _widen_pipe(file)
             while (chunk := file.read(size)) != b"":
                 if chunk is None:  # another program has made the pipe non-blocking
@@ -146,6 +139,10 @@ def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
                     yield chunk
     except OSError as error:
         raise unreadable(source.label, error) from None
+
+
+def _open_stream(location: str) -> Any:
+    return open(0, "rb", closefd=False) if location == STDIN else open_file(location, block_size=0)
 
 
 def _widen_pipe(file: Any) -> None:

@@ -13,12 +13,12 @@ from wordtally.inputs.blocks import (
     MAX_RECORD,
     RECORD_STEP,
     Block,
-    Cutter,
     Notes,
     Reading,
     not_text,
     too_long,
 )
+from wordtally.inputs.cutter import Cutter
 from wordtally.inputs.fields import document_names, packed, wanted_fields
 from wordtally.inputs.sources import Source
 

@@ -100,13 +100,11 @@ class Process:
         if self.is_open:
             self.is_open = False
             self.channel.close()
-        if pid:
+        if pid and self.popen:
+            code = self.popen.wait()
+        elif pid:
             with suppress(ChildProcessError):
-                code = (
-                    self.popen.wait()
-                    if self.popen
-                    else os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-                )
+                code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         if code == -signal.SIGKILL:
             return "killed by SIGKILL, perhaps for lack of memory; try a lower --memory"
         return f"killed by {signal.Signals(-code).name}" if code < 0 else f"exit status {code}"

@@ -76,9 +76,9 @@ class FileReader(Reader):
 
     def read(self, offset: int, size: int) -> bytes:
         data = os.pread(self.fd, size, offset)
-        while 0 < len(data) < size and (
-            more := os.pread(self.fd, size - len(data), offset + len(data))
-        ):
+        while 0 < len(data) < size:
+            if not (more := os.pread(self.fd, size - len(data), offset + len(data))):
+                break
             data += more
         return data
 
@@ -112,12 +112,10 @@ class RemoteReader(Reader):
         if not self.offset <= offset <= offset + size <= self.offset + len(self.data):
             end = max(offset + size, min(offset + REMOTE_WINDOW, self.horizon))
             try:
-                self.data, self.offset = (
-                    self.system.cat_file(self.path, start=offset, end=end),
-                    offset,
-                )
+                self.data = self.system.cat_file(self.path, start=offset, end=end)
             except Exception as error:
                 raise OSError(reason(error)) from error
+            self.offset = offset
         return super().read(offset - self.offset, size)
 
 

@@ -17,7 +17,7 @@ class Held:
     """Bytes in memory if they are few, and otherwise in an open file that needs no name."""
 
     def __init__(self, scratch: str | None = None) -> None:
-        self.scratch = None if scratch is None or is_url(scratch) else scratch
+        self.scratch = scratch
         self.data: list[bytes] = []
         self.fd, self.size = -1, 0
 

@@ -151,10 +151,8 @@ def open_run(blob: Blob, name: str) -> tuple[Run, bytes]:
             start = HEAD.size + size
             if not version or start + TAIL_SIZE > blob.size:
                 raise Damaged
-            header, tail = (
-                reader.read(HEAD.size, size),
-                reader.read(blob.size - TAIL_SIZE, TAIL_SIZE),
-            )
+            header = reader.read(HEAD.size, size)
+            tail = reader.read(blob.size - TAIL_SIZE, TAIL_SIZE)
             end, rows, total, largest = TAIL.unpack_from(tail)
             expected = crc32(tail[: TAIL.size]).to_bytes(4, "little") + MAGIC
             if crc32(header) != checksum or tail[TAIL.size :] != expected:

@@ -36,9 +36,8 @@ def default_parent() -> str:
     """The usual temporary folder, unless it is in RAM and another is on disk."""
     choices = [os.environ.get("TMPDIR", ""), "/tmp", "/var/tmp", "."]
     usable = [path for path in choices if os.path.isdir(path) and os.access(path, os.W_OK)]
-    return next((path for path in usable if path != "." and not _is_in_ram(path)), None) or (
-        usable[0] if usable else "/tmp"
-    )
+    on_disk = (path for path in usable if path != "." and not _is_in_ram(path))
+    return next(on_disk, usable[0] if usable else "/tmp")
 
 
 def _lock(folder: str, flags: int) -> int:
