@@ -81,23 +81,29 @@ def pack_strings(strings, size_t limit):
     return padded(text), as_numbers(ends)
 
 
-def pack_arrow(offsets, data, Py_ssize_t rows):
-    """(padded text, ends) for strings that lie in `data` between 64-bit offsets."""
+cdef inline size_t offset_at(Borrowed offsets, size_t width, size_t row) noexcept:
+    if width == 4:
+        return (<const uint32_t*>offsets.data)[row]
+    return (<const uint64_t*>offsets.data)[row]
+
+
+def pack_arrow(offsets, size_t width, data, size_t rows):
+    """(padded text, ends) for strings that lie in `data` between offsets of 4 or 8 bytes."""
     cdef Borrowed bounds = Borrowed(offsets), source = Borrowed(data)
-    cdef const int64_t* at = <const int64_t*>bounds.data
-    cdef Py_ssize_t i
-    if bounds.size < (rows + 1) * sizeof(int64_t):
+    if width not in (4, 8) or bounds.size < (rows + 1) * width:
         raise ValueError("too few offsets")
-    cdef Buffer text = Buffer(max(at[rows] - at[0], 0) + rows + PADDING)
+    cdef size_t start = offset_at(bounds, width, 0), last = offset_at(bounds, width, rows), end, i
+    if not start <= last <= source.size:
+        raise ValueError("an offset is outside the data")
+    cdef Buffer text = Buffer(last - start + rows + PADDING)
     cdef Numbers ends = Numbers(rows)
     cdef uint8_t* out = text.data
-    cdef size_t size
     for i in range(rows):
-        if not 0 <= at[i] <= at[i + 1] <= at[rows] <= <int64_t>source.size:
+        end = offset_at(bounds, width, i + 1)
+        if not start <= end <= last:
             raise ValueError("an offset is outside the data")
-        size = at[i + 1] - at[i]
-        memcpy(out, source.data + at[i], size)
-        out = end_document(out + size, size)
+        memcpy(out, source.data + start, end - start)
+        out, start = end_document(out + end - start, end - start), end
         ends.values[i] = out - text.data
     text.size = out - text.data
     return padded(text), ends

@@ -27,7 +27,7 @@ from wordtally.storage.scratch import Scratch
 if TYPE_CHECKING:
     from wordtally.engine.journal import Journal
 
-SMALL_REDUCE = 2 << 20
+SMALL_REDUCE = 2 << 20  # not worth handing to workers; nor six times this, if they must be started
 RANGE_BYTES = 1 << 20
 RANGES_PER_WORKER = 8
 MAX_FAN_IN = 512
@@ -89,7 +89,8 @@ class Driver:
         """The tasks' results. The counts that they saw must be the counts in the runs."""
         size, rows, total = sum(run.size for run in runs), 0, 0
         self.meter.start("reduce", size)
-        for reduced in self._results(tasks, size < SMALL_REDUCE):
+        small = size < SMALL_REDUCE * (1 if self.runtime.has_workers() else 6)
+        for reduced in self._results(tasks, small):
             rows, total = rows + reduced.rows, total + reduced.total
             yield reduced.result
             self.meter.advance(size // len(tasks))

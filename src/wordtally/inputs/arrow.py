@@ -12,16 +12,24 @@ from wordtally.inputs.sources import Source
 
 pa: Any = import_extra("pyarrow", "arrow")
 
+# Viewing these costs nothing, whereas a cast imports pyarrow.compute.
+AS_BINARY = {
+    **dict.fromkeys([pa.string(), pa.binary()], pa.binary()),
+    **dict.fromkeys([pa.large_string(), pa.large_binary()], pa.large_binary()),
+}
+
 
 def _is_list(kind: Any) -> bool:
     return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
 
 
 def strings_at(array: Any, path: Path) -> Any:
-    """The values at a path, as a large binary array. A list's items are lines of one value."""
+    """The values at a path, as a binary array. A list's items are lines of one value."""
     if pa.types.is_dictionary(array.type):
         return strings_at(array.dictionary, path).take(array.indices)
     if not path:
+        if array.type in AS_BINARY:
+            return array.view(AS_BINARY[array.type])
         if pa.types.is_nested(array.type):
             what = "a list; write [] after its name" if _is_list(array.type) else "an object"
             raise WrongShape(f"holds {what}")
@@ -34,7 +42,7 @@ def strings_at(array: Any, path: Path) -> Any:
         import pyarrow.compute as pc
 
         lists = array.cast(pa.large_list(array.type.value_type))
-        items = strings_at(lists.values, path[1:])
+        items = strings_at(lists.values, path[1:]).cast(pa.large_binary())
         if len(items) == items.null_count > 0:
             return pa.nulls(len(array), pa.large_binary())
         lists = pa.LargeListArray.from_arrays(lists.offsets, items.fill_null(b""))
@@ -59,11 +67,12 @@ def offered(kind: Any, prefix: str = "") -> Iterator[str]:
 
 
 def arrow_block(source: Source, strings: Any, before: int, names: Text | None = None) -> Block:
-    """A block of the documents in a large binary array. A null is an empty document."""
+    """A block of the documents in a binary array. A null is an empty document."""
     if strings.null_count:
         strings = strings.fill_null(b"")
     _, offsets, data = strings.buffers()
-    text, ends = pack_arrow(offsets.slice(8 * strings.offset), data or b"", len(strings))
+    width = 4 if strings.type == pa.binary() else 8
+    text, ends = pack_arrow(offsets.slice(width * strings.offset), width, data or b"", len(strings))
     return Block(
         source, text, 0, ends[len(ends) - 1], before, record=before, ends=ends, names=names
     )

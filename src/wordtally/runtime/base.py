@@ -51,6 +51,8 @@ class Runtime(Protocol):
     def run(self, tasks: Sequence[Task[T]], small: bool) -> Iterator[T]:
         """Yield the tasks' results in order. `small` work is not worth starting workers for."""
 
+    def has_workers(self) -> bool: ...
+
     def keep_busy(self) -> None:
         """Hand out more of the running tasks, without waiting for any."""
 

@@ -181,6 +181,9 @@ class Cluster:
             for future in [self._submit(_call, _Opaque(task), self._shared()) for task in tasks]:
                 yield self._result(future)
 
+    def has_workers(self) -> bool:
+        return True
+
     def keep_busy(self) -> None:
         """Dask already has every task."""
 

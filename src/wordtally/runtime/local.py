@@ -42,6 +42,9 @@ class LocalRuntime:
             return (task(self.store) for task in tasks)
         return self._pool().run(tasks)
 
+    def has_workers(self) -> bool:
+        return self.pool is not None
+
     def keep_busy(self) -> None:
         if self.pool is not None:
             self.pool.keep_busy()
