@@ -5,6 +5,9 @@ from wordtally._native.kernel cimport Hasher
 from wordtally._native.memory cimport Arena, Buffer, Pages
 from wordtally._native.tokenizer cimport Span
 
+cdef extern from *:
+    const int64_t FLAG "(1LL << 62)"
+
 cdef enum Action:
     COUNT  # add 1 to each key
     ADD  # add values[i] to each key
@@ -17,6 +20,8 @@ cdef struct Shelf:
     Hasher hasher
     size_t slots, used
 
+# Sees each new key that is over 1 KB, or holds a NUL or a byte beyond ASCII. It may raise, or
+# return true to flag the key, whose count then starts from FLAG.
 ctypedef int (*Inspector)(void* context, const uint8_t* key, size_t size) except -1 nogil
 
 
@@ -28,7 +33,6 @@ cdef class Combiner:
     cdef size_t room, per_key
     cdef readonly size_t size
     cdef bint crowded
-    # Sees each new key that is over 1 KB, or holds a NUL or a byte beyond ASCII, and may refuse it.
     cdef Inspector inspector
     cdef void* context
 

@@ -178,11 +178,16 @@ cdef inline Slot* seek(Slot* slots, uint64_t mask, const Batch* batch, size_t i)
         at = (at + sizeof(Slot)) & mask
 
 
+cdef inline int64_t first_value(Combiner table, const uint8_t* key, size_t size) except -1 nogil:
+    return FLAG * table.inspector(table.context, key, size)
+
+
 cdef inline Record* add_record(Combiner table, const uint8_t* key, size_t size) except NULL nogil:
+    cdef int64_t value = 0
     if table.inspector != NULL and (size > 1024 or not is_ascii(key, size)):
-        table.inspector(table.context, key, size)
+        value = first_value(table, key, size)
     cdef Record* record = <Record*>allocate(table.arena, sizeof(Record) + ((size + 7) & ~<size_t>7))
-    record.size, record.value = size, 0
+    record.size, record.value = size, value
     copy(<uint8_t*>(record + 1), key, size)
     (<Record**>extend(table.records, sizeof(Record*)))[0] = record
     return record
@@ -197,7 +202,7 @@ cdef inline int insert(
     if Slot is Long:
         slot.record = add_record(table, batch.text + span.start, span.end - span.start)
     elif table.inspector != NULL and not is_plain(key, sizeof(slot.key) // 8, shelf.hasher.padding):
-        table.inspector(table.context, batch.text + span.start, span.end - span.start)
+        slot.value = first_value(table, batch.text + span.start, span.end - span.start)
     for word in range(sizeof(slot.key) // 8):
         slot.key[word] = key[word]
     shelf.used += 1
@@ -225,7 +230,7 @@ cdef inline int settle(
     else:
         batch.values[batch.picks[i]] = value_in(slot)[0] ^ -<int64_t>(action == NUMBER)
     if Slot is not Long:
-        if slot.value > home.value:
+        if <int64_t>(<uint64_t>slot.value << 2) > <int64_t>(<uint64_t>home.value << 2):  # no FLAG
             slot[0], home[0] = home[0], slot[0]
     return 0
 
@@ -337,7 +342,7 @@ cdef class Combiner:
     cdef int collect(self, const uint8_t* text, const Span* spans, size_t n) except -1 nogil:
         cdef size_t i
         for i in range(n):
-            add_record(self, text + spans[i].start, spans[i].end - spans[i].start).value = 1
+            add_record(self, text + spans[i].start, spans[i].end - spans[i].start).value += 1
         self.size += n
         return 0
 

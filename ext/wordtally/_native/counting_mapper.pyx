@@ -60,21 +60,17 @@ cdef class CountingMapper(ChunkMapper):
         return self.spill(True)
 
     cdef int spill(self, bint more_follows) except -1:
-        cdef size_t plain, i
-        cdef Sorter sorter = drain(self.chunks, &plain)
+        cdef size_t unflagged, i
+        cdef Sorter sorter = drain(self.chunks, &unflagged)
         self.tokens += self.scanned
         cdef Item* items = sorter.items
         cdef Key chunk
-        cdef size_t kept = plain if self.refiner.keeps_ascii else 0
+        cdef size_t kept = unflagged if self.refiner.keeps_ascii else 0  # as their own tokens
         with nogil:
             for i in range(kept, sorter.size):
                 if i + 8 < sorter.size:
                     prefetch(key_of(items[i + 8].ref).data)
                 chunk = key_of(items[i].ref)
-                if self.refiner.keeps_ascii and self.refiner.keeps(chunk):
-                    items[kept] = items[i]
-                    kept += 1
-                    continue
                 self.tokens -= value_of(items[i].ref)
                 self.stream.weigh(value_of(items[i].ref))
                 self.refiner.refine(chunk.data, chunk.size, self.stream.text)

@@ -43,7 +43,7 @@ cdef int check_chunk(void* refiner, const uint8_t* chunk, size_t size) except -1
 
 
 cdef class ChunkMapper(Mapper):
-    """Keeps a table of the distinct chunks. Each is checked as it enters."""
+    """Keeps a table of the distinct chunks. Each is checked, and perhaps flagged, as it enters."""
 
     def __init__(self, refiner, stream, bytes blanks, size_t room):
         Mapper.__init__(self, refiner, stream)

@@ -17,12 +17,10 @@ cdef class Refiner:
     cdef size_t longest
     cdef Buffer cleaned, pieces
 
-    # Raise if the chunk is too long or, when strict, is not text.
+    # Raise if the chunk is too long or, when strict, is not text. False if it is its own only token.
     cdef int check(self, const uint8_t* chunk, size_t size) except -1 nogil
     # Repair and normalize in place of `chunk`, and return its properties.
     cdef uint32_t clean(self, Key* chunk) except? 0xFFFFFFFF nogil
-    # Where keeps_ascii holds: whether another chunk is also its own only token.
-    cdef bint keeps(self, Key chunk) noexcept nogil
     cdef int refine(self, const uint8_t* chunk, size_t size, Buffer out) except -1 nogil
     # The steps after segmenting, for one token: lower case, and stop words.
     cdef int finish(self, const uint8_t* token, size_t size, Buffer out) except -1 nogil

@@ -54,16 +54,15 @@ cdef class Refiner:
             self.stop_words.apply(COUNT, self.pieces.data, spans, 1, NULL)
 
     cdef int check(self, const uint8_t* chunk, size_t size) except -1 nogil:
-        cdef uint32_t properties
         if size > self.longest:
             refuse(True)
-        if self.strict and not is_ascii(chunk, size):
-            properties = inspect(chunk, size)
-            if properties & INVALID or (
-                properties & UNCLEAN and not self.allow_nul and memchr(chunk, 0, size) != NULL
-            ):
+        if not self.strict and not self.keeps_ascii:
+            return True
+        cdef uint32_t properties = 0 if is_ascii(chunk, size) else inspect(chunk, size)
+        if self.strict and properties & UNCLEAN:
+            if properties & INVALID or not self.allow_nul and memchr(chunk, 0, size) != NULL:
                 refuse(False)
-        return 0
+        return not self.keeps_ascii or properties & (UNCLEAN | SPACE) != 0
 
     cdef uint32_t clean(self, Key* chunk) except? 0xFFFFFFFF nogil:
         if is_ascii(chunk.data, chunk.size):
@@ -74,9 +73,6 @@ cdef class Refiner:
         repair(self, chunk[0])
         chunk.data, chunk.size = self.cleaned.data, self.cleaned.size
         return inspect(chunk.data, chunk.size)
-
-    cdef bint keeps(self, Key chunk) noexcept nogil:
-        return not inspect(chunk.data, chunk.size) & (UNCLEAN | SPACE)
 
     cdef int refine(self, const uint8_t* chunk, size_t size, Buffer out) except -1 nogil:
         cdef Key text

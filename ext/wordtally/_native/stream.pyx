@@ -186,8 +186,8 @@ cdef inline int note(TokenStream self, size_t start, size_t end) except -1 nogil
 
 
 cdef int spill(TokenStream self, bint finished) except -1 with gil:
-    cdef size_t plain
-    cdef Sorter terms = drain(self.combiner, &plain)
+    cdef size_t unflagged
+    cdef Sorter terms = drain(self.combiner, &unflagged)
     with nogil:
         terms.sort(True)
     if self.postings is None:

@@ -12,7 +12,7 @@ from wordtally.engine.driver import Driver
 from wordtally.engine.maptask import Blame, Commit, MapTask, tokenizer_for
 from wordtally.engine.tokens import Tokenizer
 from wordtally.errors import InputError, UsageError
-from wordtally.inputs.blocks import LINE_ENDS, MAX_TOKEN, TOKEN_COPIES, Block, Notes, Reading
+from wordtally.inputs.blocks import LINE_ENDS, MAX_TOKEN, STEP, TOKEN_COPIES, Block, Notes, Reading
 from wordtally.inputs.decoding import window_size
 from wordtally.inputs.plan import Key, Plan, Split, shard_pieces
 from wordtally.inputs.reader import Piece, PieceReader, count_records
@@ -67,7 +67,8 @@ class _Job:
         travelling = options._replace(
             doc_freq=options.doc_freq or options.tfidf, scheduler=None, progress=False
         )
-        self.reading = Reading(travelling, corpus.kind, LINE_ENDS, driver.budget.spare)
+        step = STEP * (4 if driver.budget.room > 256 * STEP else 1)
+        self.reading = Reading(travelling, corpus.kind, LINE_ENDS, driver.budget.spare, step=step)
         tokenizer = tokenizer_for(self.reading)
         if corpus.kind == "text" and (self.reading.whole_files or not tokenizer.in_order):
             self.reading = self.reading._replace(blanks=tokenizer.blanks)

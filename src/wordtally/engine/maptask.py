@@ -20,7 +20,6 @@ from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, write_run
 
 PLACE_BITS = 40  # a document's number is its source's, and then its place in the source
-OVERSIZED = 4 << 20
 
 
 class Commit(NamedTuple):
@@ -83,7 +82,7 @@ class MapTask:
         for block in blocks:
             if self.options.verbatim:
                 block = self._as_hadoop_reads(block)
-            if block.end - block.start > OVERSIZED and self.mapper.is_half_full():
+            if block.end - block.start > 2 * self.reading.step and self.mapper.is_half_full():
                 self.mapper.flush(finished=False)  # one huge token or record needs the room
             if self.reading.whole_files:
                 counters["documents"] += opening and block.offset == 0

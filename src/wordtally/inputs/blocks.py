@@ -25,6 +25,7 @@ class Reading(NamedTuple):
     blanks: bytes  # where text may be cut
     spare: int  # memory for a decoder's window, a record or a row group
     longest: int = MAX_TOKEN  # token
+    step: int = STEP  # the usual size of a block of a file
 
     @property
     def whole_files(self) -> bool:

@@ -34,13 +34,11 @@ class Cutter:
             at, window = at + window, min(4 * window, 1 << 20)
         return size if stop >= size else None
 
-    def range_blocks(
-        self, source: Source, reader: Reader, start: int, end: int, step: int = STEP
-    ) -> Iterator[Block]:
+    def range_blocks(self, source: Source, reader: Reader, start: int, end: int) -> Iterator[Block]:
         size = source.size or 0
         position = self._find(reader, start, end, size)
         while position is not None and position < end:
-            target = min(position + step, end)
+            target = min(position + self.reading.step, end)
             stop = self._find(reader, target, target + self.limit + 1, size)
             if stop is None:
                 raise too_long(source, self.limit, self.reading.blanks)

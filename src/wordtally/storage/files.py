@@ -9,6 +9,7 @@ from wordtally.errors import InputError, UsageError, import_extra, missing_extra
 
 PADDING = 64  # the native code works in place on bytes that this many more follow
 REMOTE_WINDOW = 2 << 20
+FAULT_AROUND = 64 << 10  # what Linux maps of a cached file when one byte is touched
 
 
 def is_url(location: str) -> bool:
@@ -93,11 +94,11 @@ class MappingReader(FileReader):
         if end - start < 256 << 10:
             return super().view(start, end)
         first = start - start % mmap.ALLOCATIONGRANULARITY
-        flags = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0)
         try:
-            mapped = mmap.mmap(self.fd, end + PADDING - first, flags, mmap.PROT_READ, offset=first)
+            mapped = mmap.mmap(self.fd, end + PADDING - first, prot=mmap.PROT_READ, offset=first)
         except (ValueError, OSError):  # the file ends too soon, or cannot be mapped
             return super().view(start, end)
+        mapped[::FAULT_AROUND]  # maps every page in advance, and faster than MAP_POPULATE
         return mapped, start - first
 
 
