@@ -5,7 +5,8 @@ from libc.string cimport memcmp
 from wordtally._native.bits cimport leading_zeros, prefetch
 from wordtally._native.combiner cimport ADD, COUNT, NUMBER, Action, Shelf
 from wordtally._native.kernel cimport kernel
-from wordtally._native.slots cimport Inline, Long, Medium, Short, Slot, hash_long, same_words, slot_at
+from wordtally._native.slots cimport Inline, Long, Medium, Short, Slot
+from wordtally._native.slots cimport hash_long, same_words, slot_at
 from wordtally._native.tokenizer cimport Span
 
 cdef enum:

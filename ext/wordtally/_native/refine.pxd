@@ -17,7 +17,7 @@ cdef class Refiner:
     cdef size_t longest
     cdef Buffer cleaned, pieces
 
-    # Raise if the chunk is too long or, when strict, is not text. False if it is its own only token.
+    # Raise if the chunk is too long or, when strict, is not text. False if refining keeps it.
     cdef int check(self, const uint8_t* chunk, size_t size) except -1 nogil
     # Repair and normalize in place of `chunk`, and return its properties.
     cdef uint32_t clean(self, Key* chunk) except? 0xFFFFFFFF nogil

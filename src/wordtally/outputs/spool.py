@@ -7,6 +7,7 @@ leaves little to wait for at the end.
 import fcntl
 import mmap
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -24,7 +25,7 @@ def _aligned_buffer() -> memoryview:
     return memoryview(memory)
 
 
-def _write_directly(fd: int, data: memoryview) -> None:
+def _write_directly(data: memoryview, fd: int) -> None:
     """What the system will not take that way is written as usual, which names any real fault."""
     written = 0
     with suppress(OSError, AttributeError):
@@ -34,11 +35,18 @@ def _write_directly(fd: int, data: memoryview) -> None:
     write_all(fd, data[written:])
 
 
-def _sync(own_fd: int) -> None:
-    try:
-        os.fsync(own_fd)
-    finally:
-        os.close(own_fd)
+def _start(background: Background, call: Callable[[int], object], fd: int) -> None:
+    """The call has its own descriptor, since an interrupted job closes ours without waiting."""
+
+    def call_and_close() -> None:
+        try:
+            call(own)
+        finally:
+            os.close(own)
+
+    background.wait()
+    own = os.dup(fd)
+    background.start(call_and_close)
 
 
 class Spool:
@@ -53,18 +61,13 @@ class Spool:
             self.filling[self.filled : self.filled + size] = rest[:size]
             self.filled, rest = self.filled + size, rest[size:]
             if self.filled == BUFFER:
-                self.writer.start(partial(_write_directly, self.fd, self.filling))
+                _start(self.writer, partial(_write_directly, self.filling), self.fd)
                 self.filling, self.spare, self.filled = self.spare, self.filling, 0
                 if self.syncer.is_idle():
-                    self.syncer.start(partial(_sync, os.dup(self.fd)))
+                    _start(self.syncer, os.fsync, self.fd)
 
     def finish(self) -> None:
         self.writer.wait()
         write_all(self.fd, self.filling[: self.filled])
         os.fsync(self.fd)
         self.syncer.wait()
-
-    def stop(self) -> None:
-        """After this, the descriptor may be closed."""
-        with suppress(OSError):
-            self.writer.wait()

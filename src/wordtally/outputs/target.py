@@ -93,7 +93,6 @@ class FileTarget(Target):
     def __exit__(self, *_: object) -> None:
         with suppress(OSError):
             os.unlink(self.temporary)
-        self.spool.stop()
         super().__exit__()
 
 
