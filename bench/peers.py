@@ -244,7 +244,7 @@ def _counter_loop(function, source, target):
     counts = Counter()
     with open(source, encoding="utf-8") as lines:
         for line in lines:
-            counts.update(function(line))
+            counts.update(function(line.replace("\ufeff", "")))
     save_text({word.replace("\\", "\\\\"): count for word, count in counts.items()}, target)
 
 

@@ -7,7 +7,7 @@ from wordtally._native.bits cimport copy, is_ascii, prefetch
 from wordtally._native.combiner cimport NUMBER
 from wordtally._native.mapper cimport ChunkMapper
 from wordtally._native.memory cimport Buffer, extend, reserve
-from wordtally._native.segment cimport emit
+from wordtally._native.segment cimport END_OF_TOKEN
 from wordtally._native.stream cimport Documents, keep_up
 from wordtally._native.tokenizer cimport MAX_SPANS, Span
 
@@ -47,13 +47,13 @@ cdef class OrderedMapper(ChunkMapper):
                 )
                 if not plain:
                     self.look_up(text, spans, n)
-                for i in range(n):
-                    if spans[i].start >= documents.next_start:
-                        documents.begin_up_to(self.stream, spans[i].start)
+                i = 0
+                while i < n:
+                    documents.begin_up_to(self.stream, spans[i].start)
                     if plain:
-                        emit(self.stream.text, text + spans[i].start, spans[i].end - spans[i].start)
+                        i = emit_chunks(self.stream.text, text, spans, i, n, documents.next_start)
                     else:
-                        self.recall(<Refined*>self.refined.data + self.numbers[i])
+                        i = self.recall(spans, i, n, documents.next_start)
                 keep_up(self.stream)
         return 0
 
@@ -82,13 +82,33 @@ cdef class OrderedMapper(ChunkMapper):
                 entry.place[0], entry.place[1], entry.place[2] = start, size, True
         return 0
 
-    cdef inline int recall(self, const Refined* entry) except -1 nogil:
-        if entry.text[INLINE + 1]:
-            memcpy(reserve(self.stream.text, sizeof(Refined)), entry.text, sizeof(Refined))
-            self.stream.text.size += entry.text[INLINE + 1] - 1
-        else:
-            copy(
-                extend(self.stream.text, entry.place[1]),
-                self.overflow.data + entry.place[0], entry.place[1],
-            )
-        return 0
+    cdef size_t recall(self, const Span* spans, size_t i, size_t n, size_t stop) except? 0 nogil:
+        """As emit_chunks, with the tokens that the chunks refine to."""
+        cdef const Refined* entry
+        while i < n and spans[i].start < stop:
+            entry = <Refined*>self.refined.data + self.numbers[i]
+            if entry.text[INLINE + 1]:
+                memcpy(reserve(self.stream.text, sizeof(Refined)), entry.text, sizeof(Refined))
+                self.stream.text.size += entry.text[INLINE + 1] - 1
+            else:
+                copy(
+                    extend(self.stream.text, entry.place[1]),
+                    self.overflow.data + entry.place[0], entry.place[1],
+                )
+            i += 1
+        return i
+
+
+cdef size_t emit_chunks(
+    Buffer out, const uint8_t* text, const Span* spans, size_t i, size_t n, size_t stop
+) except? 0 nogil:
+    """Emit spans[i:n] as far as the offset `stop`, and return the index of the next."""
+    cdef uint8_t* target = reserve(out, spans[n - 1].end - spans[i].start + 1)
+    cdef size_t size
+    while i < n and spans[i].start < stop:
+        size = spans[i].end - spans[i].start
+        copy(target, text + spans[i].start, size)
+        target[size] = END_OF_TOKEN
+        target, i = target + size + 1, i + 1
+    out.size = target - out.data
+    return i
