@@ -1,6 +1,7 @@
 """The exact result or a clear error, whatever is killed, filled or changed."""
 
 import errno
+import gc
 import gzip
 import json
 import os
@@ -259,6 +260,22 @@ def spilling(monkeypatch):
     text = plain_text(0, 9000, 10**9)
     write("a", text)
     return tsv(reference.ordered(Counter(text.split())))
+
+
+@pytest.mark.parametrize("options", [{}, {"ngram": 2}, {"tfidf": True, "documents": "lines"}])
+def test_spills_leave_nothing_for_the_collector(spilling, options):
+    """A cycle would hold each spill's buffers, outside the budget, until a collection."""
+    gc.collect()
+    gc.disable()
+    try:
+        assert wt.count("a", memory="1M", **options).stats["spills"]
+        gc.set_debug(gc.DEBUG_SAVEALL)
+        gc.collect()
+        assert [item for item in gc.garbage if "wordtally" in str(type(item).__module__)] == []
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+        gc.enable()
 
 
 def attempt(expected):

@@ -13,6 +13,7 @@ from wordtally.engine.maptask import Blame, Commit, MapTask, tokenizer_for
 from wordtally.engine.tokens import Tokenizer
 from wordtally.errors import InputError, UsageError
 from wordtally.inputs.blocks import LINE_ENDS, MAX_TOKEN, STEP, TOKEN_COPIES, Block, Notes, Reading
+from wordtally.inputs.cutter import Cutter
 from wordtally.inputs.decoding import window_size
 from wordtally.inputs.plan import Key, Plan, Split, shard_pieces
 from wordtally.inputs.reader import Piece, PieceReader, count_records
@@ -58,6 +59,11 @@ class Mapped(NamedTuple):
     notes: Notes
 
 
+def _trailing(tokenizer: Tokenizer, cutter: Cutter, block: Block) -> tuple[bytes, ...]:
+    with Blame(tokenizer, block):
+        return tokenizer.trailing(cutter, block)
+
+
 class _Job:
     """The map stage as a runtime sees it."""
 
@@ -77,17 +83,13 @@ class _Job:
             self.reading = self.reading._replace(longest=longest)
         self.pieces = shard_pieces(corpus.sources, self.reading)
         self.size = sum(piece.end - piece.start for piece in self.pieces)
-        self.reader = PieceReader(self.reading, self.advance, mapped=False)
+        self.reader = PieceReader(self.reading, driver.meter.advance, mapped=False)
         spans = self.reading.whole_files and options.ngram[1] > 1
-        trailing = partial(self._trailing, tokenizer) if spans else None
+        trailing = partial(_trailing, tokenizer, self.reader.cutter) if spans else None
         self.slowness = tokenizer.slowness
         self.plan = Plan(self.pieces, self.reader, driver.budget.workers, self.slowness, trailing)
         self.new_mapper = partial(MapTask, self.reading, driver.budget.room)
         self.done: set[Key] = set()
-
-    def _trailing(self, tokenizer: Tokenizer, block: Block) -> tuple[bytes, ...]:
-        with Blame(tokenizer, block):
-            return tokenizer.trailing(self.reader.cutter, block)
 
     def count_records(self, pieces: list[Piece]) -> list[int]:
         plain = self.reading.options._replace(tokenizer="line", stop_words=())

@@ -85,6 +85,7 @@ class RunWriter:
     def finish(self, blob: Callable[[], Blob]) -> Run:
         """Write the index and the tail. `blob` then tells where the bytes went."""
         self.blocks.flush()
+        del self.blocks  # it refers back to this, and its buffers must not wait for the collector
         index = BlockWriter(lambda block, *_: self.write(block))
         index.add((Text.of(self.keys), Numbers.of(self.offsets)))
         index.flush()
