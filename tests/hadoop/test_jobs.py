@@ -84,7 +84,7 @@ def test_a_count_past_31_bits():
         ("a", "café cafè".encode("latin-1"), [], "--errors replace"),
         ("a", "text".encode("utf-16"), [], "UTF-16"),
         ("a", "text".encode("utf-16"), ["--errors", "replace"], "UTF-16"),
-        ("a.gz", gzip.compress(b"some text")[:-3], [], "cut short"),
+        ("a.gz", gzip.compress(b"some text", mtime=0)[:-3], [], "cut short"),
         ("sub/a", b"a", [], "recursive"),
     ],
 )
