@@ -149,3 +149,12 @@ def test_texts_must_be_strings(texts):
 def test_an_iterators_own_error_is_the_callers():
     with pytest.raises(ZeroDivisionError):
         wt.count_texts(str(1 / n) for n in (1, 0))
+
+
+def test_a_column_of_an_extension_type():
+    class Note(pa.ExtensionType):
+        def __arrow_ext_serialize__(self):
+            return b""
+
+    notes = pa.ExtensionArray.from_storage(Note(pa.string(), "note"), pa.array(["a b", "a"]))
+    assert wt.count_texts(notes) == {"a": 2, "b": 1}

@@ -12,12 +12,6 @@ from wordtally.inputs.sources import Source
 
 pa: Any = import_extra("pyarrow", "arrow")
 
-# Viewing these costs nothing, whereas a cast imports pyarrow.compute.
-AS_BINARY = {
-    **dict.fromkeys([pa.string(), pa.binary()], pa.binary()),
-    **dict.fromkeys([pa.large_string(), pa.large_binary()], pa.large_binary()),
-}
-
 
 def _is_list(kind: Any) -> bool:
     return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
@@ -26,10 +20,13 @@ def _is_list(kind: Any) -> bool:
 def strings_at(array: Any, path: Path) -> Any:
     """The values at a path, as a binary array. A list's items are lines of one value."""
     if pa.types.is_dictionary(array.type):
-        return strings_at(array.dictionary, path).take(array.indices)
+        return strings_at(array.dictionary, path).cast(pa.large_binary()).take(array.indices)
     if not path:
-        if array.type in AS_BINARY:
-            return array.view(AS_BINARY[array.type])
+        # A view costs nothing, whereas a cast imports pyarrow.compute.
+        if array.type in (pa.string(), pa.binary()):
+            return array.view(pa.binary())
+        if array.type in (pa.large_string(), pa.large_binary()):
+            return array.view(pa.large_binary())
         if pa.types.is_nested(array.type):
             what = "a list; write [] after its name" if _is_list(array.type) else "an object"
             raise WrongShape(f"holds {what}")
