@@ -88,33 +88,6 @@ def test_a_malformed_line_is_named(bad, name):
         assert wt.count(name, errors="skip") == {"a": 30_000, "b": 1}
 
 
-@pytest.mark.parametrize(
-    "table",
-    [
-        'id,text\n1,"a, b\r\n""c"""\n2,a\n',
-        '\ufeffID;TEXT\r\n1;"a, b\n""c"""\r\n;\r\n2;a\r\n',
-        'Report of 2020\n\ntext\tid\n"a, b\n""c"""\t1\na\t2',
-        'sep=;\nid;"text" \n1;"a, b ""c"""\n2;a;;\n',
-        'id, text\n1, "a, b ""c"""\nid, text\n2, a\n',
-    ],
-)
-def test_tables_as_people_save_them(table):
-    tally = wt.count(write("a.csv", table), field="text")
-    assert (tally, tally.stats["documents"]) == ({"a,": 1, "b": 1, '"c"': 1, "a": 1}, 2)
-
-
-def test_tables_that_need_help():
-    name = write("a.csv", 'id|text\n1|"a" b\n')
-    assert_refused(run("count", name, "--field", "text"), 1, "id|text", "--delimiter")
-    assert_refused(
-        run("count", name, "--field", "text", "--delimiter", "|"), 1, "line 2", "--literal-quotes"
-    )
-    assert wt.count(name, field="text", delimiter="|", literal_quotes=True) == {'"a"': 1, "b": 1}
-    for rows in ("1,a,b", '1,"cut short'):
-        with pytest.raises(wt.InputError, match=r"b\.csv, line 2"):
-            wt.count(write("b.csv", f"id,text\n{rows}\n"), field="text")
-
-
 def test_damaged_parquet():
     pq.write_table(pa.table({"text": ["a b"] * 99}), "a.parquet")
     with open("a.parquet", "r+b") as file:

@@ -47,13 +47,14 @@ class Block(NamedTuple):
     data: Any
     start: int
     end: int
-    offset: int = 0  # of `start` in the source's text; for a table, the rows before it
+    offset: int = 0  # of `start` in the source's text; for Parquet or strings, the rows before it
     last: bool = False  # it ends its source
     line: int | None = None  # how many lines come before it, if that is known
     record: int = 0  # how many records come before it, if documents need names
     context: tuple[bytes, ...] = ()  # the tokens before it that n-grams need
     ends: Numbers | None = None  # where its documents end, once they are known
     names: Text | None = None
+    header: Any = None  # of the table whose rows it holds
 
 
 class Notes:

@@ -178,7 +178,8 @@ class Plan:
         context: tuple[bytes, ...] = ()
         step, plain = reader.options.split_size, source._replace(texts=None)
         for read in reader.stream(source):
-            for block in reader.cutter.steps(read, step) if step and read.ends is None else [read]:
+            is_lines = read.ends is None and read.header is None
+            for block in reader.cutter.steps(read, step) if step and is_lines else [read]:
                 if block is not read:
                     data = block.data[block.start : block.end]
                     block = block._replace(data=data, start=0, end=len(data))

@@ -115,7 +115,7 @@ class PieceReader:
         if self.reading.kind == "csv":
             from wordtally.inputs.tables import table_blocks
 
-            yield from table_blocks(source, blocks, self.reading, self.notes)
+            yield from table_blocks(blocks, self.reading, self.notes)
         else:
             yield from blocks
 
@@ -134,9 +134,13 @@ class PieceReader:
             raise too_long(block.source, MAX_RECORD, self.reading.blanks)
         if block.ends is not None:
             yield self._named(block)
+        elif self.reading.kind == "csv":
+            from wordtally.inputs.tables import parse_rows
+
+            yield parse_rows(block, self.reading, self.notes)[0]
         elif self.reading.kind == "jsonl":
-            for part in self.cutter.steps(block, RECORD_STEP):
-                lines_before = partial(self._lines_before, part)
+            for part in self.cutter.steps(block._replace(line=None), RECORD_STEP):
+                lines_before = partial(self._lines_before, block, part)
                 yield self._named(self._json.parse(part, self.notes, lines_before))
         else:
             for part in self.cutter.steps(block, RECORD_STEP):
@@ -154,12 +158,12 @@ class PieceReader:
         prefix = name_prefix(block.source).encode()
         return block._replace(names=numbered(prefix, block.record + 1, len(block.ends)))
 
-    def _lines_before(self, block: Block) -> int:
+    def _lines_before(self, block: Block, part: Block) -> int:
         if block.line is not None:
-            return block.line
+            return block.line + count_lines(block.data, block.start, part.start)
         with Opened(block.source) as reader:
-            earlier = self.cutter.range_blocks(block.source, reader, 0, block.offset)
-            return sum(count_lines(b.data, b.start, b.end) for b in earlier if block.offset)
+            earlier = self.cutter.range_blocks(block.source, reader, 0, part.offset)
+            return sum(count_lines(b.data, b.start, b.end) for b in earlier if part.offset)
 
 
 def count_records(reading: Reading, piece: Piece, _store: object) -> int:

@@ -1,0 +1,77 @@
+"""Finding a table's header, which says how its rows are written and where the fields are."""
+
+import csv
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from wordtally._native.refine import nfc
+from wordtally.compression import split_extensions
+from wordtally.errors import InputError
+from wordtally.inputs.blocks import MAX_RECORD, Reading
+from wordtally.inputs.fields import wanted_fields
+from wordtally.inputs.sources import Source
+
+
+class Dialect(NamedTuple):
+    delimiter: str
+    has_quotes: bool
+    spaced: bool  # spaces before a cell are not part of it
+
+    def rows(self, lines: Iterable[str], strict: bool) -> Any:
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quoting=csv.QUOTE_MINIMAL if self.has_quotes else csv.QUOTE_NONE,
+            skipinitialspace=self.spaced,
+            strict=strict,
+        )
+
+
+class Header(NamedTuple):
+    dialect: Dialect
+    cells: list[str]
+    columns: list[int]  # of the wanted fields
+    lines: int  # that come before the first record
+
+
+def _places(cells: list[str], field: str) -> list[int]:
+    """The columns that have this name or, if none does, this name in another letter case."""
+    exact = [index for index, name in enumerate(cells) if name == field]
+    return exact or [i for i, name in enumerate(cells) if nfc(name.lower()) == nfc(field.lower())]
+
+
+def _column(source: Source, cells: list[str], field: str) -> int:
+    if len(places := _places(cells, field)) != 1:
+        raise InputError(
+            f"{source.label}: {len(places)} columns are named {field!r};"
+            f" the fields found are {', '.join(cells[:30])}"
+        )
+    return places[0]
+
+
+def find_header(source: Source, lines: list[str], reading: Reading) -> Header:
+    """The first row that holds the field, cut at the delimiter that gives it the most cells."""
+    options, fields = reading.options, wanted_fields(reading)
+    usual = "\t,;" if split_extensions(source.name)[0] == ".tsv" else ",;\t"
+    widest: list[str] = []
+    for number, line in enumerate(lines):
+        found = []
+        for delimiter in options.delimiter or usual:
+            dialect = Dialect(delimiter, not options.literal_quotes, spaced=delimiter != " ")
+            rows = dialect.rows(lines[number:], strict=False)
+            cells = [cell.strip() for cell in next(rows, [])]
+            if _places(cells, fields[0]):
+                found.append((dialect, cells, number + rows.line_num))
+            elif len(cells) > len(widest) and line.strip() and number < 5:
+                widest = cells
+        if found:
+            dialect, cells, end = max(found, key=lambda header: len(header[1]))
+            spaced = dialect.spaced and f"{dialect.delimiter} " in lines[end - 1]
+            columns = [_column(source, cells, field) for field in fields]
+            return Header(dialect._replace(spaced=spaced), cells, columns, end)
+    raise InputError(
+        f"{source.label}: no header holds the field {fields[0]!r}; the fields found"
+        f" are {', '.join(cell[:40] for cell in widest[:30]) or 'none'}."
+        " Choose one with --field, or set the separator with --delimiter"
+    )

@@ -1,0 +1,89 @@
+import csv
+import io
+import random
+from collections import Counter
+
+import pytest
+from helpers import assert_refused, rounds, run, write
+
+import wordtally as wt
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'id,text\n1,"a, b\r\n""c"""\n2,a\n',
+        '\ufeffID;TEXT\r\n1;"a, b\n""c"""\r\n;\r\n2;a\r\n',
+        'Report of 2020\n\ntext\tid\n"a, b\n""c"""\t1\na\t2',
+        'sep=;\nid;"text" \n1;"a, b ""c"""\n2;a;;\n',
+        'id, text\n1, "a, b ""c"""\nid, text\n2, a\n',
+    ],
+)
+def test_tables_as_people_save_them(table):
+    tally = wt.count(write("a.csv", table), field="text")
+    assert (tally, tally.stats["documents"]) == ({"a,": 1, "b": 1, '"c"': 1, "a": 1}, 2)
+
+
+def test_tables_that_need_help():
+    name = write("a.csv", 'id|text\n1|"a" b\n')
+    assert_refused(run("count", name, "--field", "text"), 1, "id|text", "--delimiter")
+    assert_refused(
+        run("count", name, "--field", "text", "--delimiter", "|"), 1, "line 2", "--literal-quotes"
+    )
+    assert wt.count(name, field="text", delimiter="|", literal_quotes=True) == {'"a"': 1, "b": 1}
+    for rows in ("1,a,b", '1,"cut short'):
+        with pytest.raises(wt.InputError, match=r"b\.csv, line 2"):
+            wt.count(write("b.csv", f"id,text\n{rows}\n"), field="text")
+
+
+def read_in_one_piece(text, delimiter, spaced):
+    """The words in the second of two columns, and the number of malformed rows."""
+    lines = io.StringIO(text.replace("\ufeff", ""), newline="")
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
+    words, malformed = Counter(), 0
+    while True:
+        try:
+            for row in rows:
+                if "".join(row[2:]).strip():
+                    raise csv.Error
+                words.update("".join(row[1:2]).split())
+            return words, malformed
+        except csv.Error:
+            malformed += 1
+
+
+@pytest.mark.filterwarnings("ignore::wordtally.LeftOutWarning")
+@pytest.mark.parametrize("seed", rounds(40))
+def test_a_table_is_cut_only_between_rows(seed):
+    rng = random.Random(seed)
+    delimiter = rng.choice(",\t§ ")
+    spaced = delimiter != " " and rng.random() < 0.5
+    pieces = [*'""" ab\n\n\r\ufeff', "\r\n", delimiter, delimiter, f'{delimiter}"']
+    rows = "".join(rng.choices(pieces, k=3000))
+    name = write("a.csv", f"id{delimiter}{' ' * spaced}text\n{rows}")
+    jobs = 1 if seed % 8 else 2
+    options = {"jobs": jobs, "split_size": rng.choice([1, 30, 900]), "errors": "skip"}
+    tally = wt.count(name, field="text", delimiter=delimiter, **options)
+    assert (tally, tally.stats.get("malformed", 0)) == read_in_one_piece(rows, delimiter, spaced)
+
+
+@pytest.mark.parametrize("split_size", [None, "100K"])
+def test_rows_keep_their_places_in_a_long_table(split_size):
+    rows = '1,"a\n\nb"\n\n' * 100_000
+    name = write("a.csv", f"Report\nid,text\n{rows}2,c,d\n3,last\n")
+    options = {"field": "text", "jobs": 2, "split_size": split_size}
+    with pytest.raises(wt.InputError, match=r"a\.csv, line 400003: malformed row"):
+        wt.count(name, **options)
+    with pytest.warns(wt.LeftOutWarning, match="1 malformed record"):
+        table = wt.count(name, per_document=True, errors="skip", **options)
+    assert list(table)[-2:] == [("a.csv:100000", "b", 1), ("a.csv:100002", "last", 1)]
+
+
+def test_long_first_rows_are_not_taken_for_one():
+    name = write("a.csv", "id,text\n" + f"1,{'word ' * 20_000}\n" * 100)
+    assert wt.count(name, field="text", memory="128M") == {"word": 2_000_000}
+
+
+def test_a_quote_that_is_never_closed_is_refused_early():
+    name = write("a.csv", 'id,text\n1,"open\n' + "2,more text\n" * 1_000_000)
+    assert_refused(run("count", name, "--field", "text", "--memory", "128M"), 1, "limit")
