@@ -123,8 +123,15 @@ def test_a_functions_exception_reaches_the_caller(options):
     "mapper", [lambda s: [(1, 1)], lambda s: [(s, 1.5)], lambda s: s, lambda s: [s]]
 )
 def test_a_mapper_that_gives_the_wrong_thing(mapper):
-    with pytest.raises(wt.FunctionError):
+    with pytest.raises(wt.FunctionError, match=r"must .* give \(str, int\) pairs; [^\n]*$"):
         wt.map_reduce(mapper, write("a", "abc"))
+
+
+def test_easy_mistakes_are_refused():
+    with pytest.raises(wt.UsageError, match="True or False"):
+        wt.count_texts(["A"], lower="false")
+    with open(write("a", "a")) as file, pytest.raises(wt.UsageError, match="count_texts"):
+        wt.count(file)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from itertools import groupby
 from typing import Any
 
 from wordtally.engine.counts import Counts
@@ -35,6 +36,8 @@ MATRIX_OPTIONS = tuple(
 
 
 def _paths(inputs: Inputs) -> list[str]:
+    if hasattr(inputs, "readline"):
+        raise UsageError("give a path, not an open file; count_texts takes the lines of one")
     try:
         many = [inputs] if isinstance(inputs, str | bytes | os.PathLike) else inputs
         paths = [os.fsdecode(path) for path in many]
@@ -124,13 +127,14 @@ def load(path: PathLike) -> Any:
 
 
 def _tallies(given: Iterable[Tally | Table | PathLike], options: Options) -> list[Counts]:
-    found = []
-    for item in given:
-        table = item.table if isinstance(item, Tally) else item
-        if isinstance(table, WordTable):
-            found.append(table._counts)
-        elif isinstance(table, str | os.PathLike):
-            found += open_tallies(_paths(table), options, may_replace=True)
+    found: list[Counts] = []
+    tables = (item.table if isinstance(item, Tally) else item for item in given)
+    for are_paths, items in groupby(tables, lambda item: isinstance(item, str | os.PathLike)):
+        group: list[Any] = list(items)
+        if are_paths:
+            found += open_tallies(_paths(group), options, may_replace=True)
+        elif all(isinstance(table, WordTable) for table in group):
+            found += (table._counts for table in group)
         else:
             raise UsageError("give tallies, or the paths of .tally files")
     return found

@@ -81,11 +81,20 @@ def _pickled_digest(function: object) -> str:
         return os.urandom(8).hex()  # nothing is known to equal it
 
 
-def failure(error: Exception, source: str) -> FunctionError:
+def failure(error: Exception, source: str, pairs: bool) -> FunctionError:
     """The error for the caller, in a form that can leave the worker."""
     summary = " ".join(traceback.format_exception_only(error)[-1].split())
-    lines = "".join(traceback.format_exception(error)).rstrip()
-    failed = FunctionError(f"{source}: your function raised {summary}\n{lines}")
+    trace = error.__traceback__
+    while trace and trace.tb_frame.f_globals.get("__name__", "").startswith("wordtally."):
+        trace = trace.tb_next
+    if trace:
+        lines = "".join(traceback.format_exception(type(error), error, trace)).rstrip()
+        failed = FunctionError(f"{source}: your function raised {summary}\n{lines}")
+    else:
+        wanted = "(str, int) pairs" if pairs else "its tokens, each a str"
+        failed = FunctionError(
+            f"{source}: your function must take a line and give {wanted}; it led to {summary}"
+        )
     try:
         failed.original = pickle.loads(pickle.dumps(error))
     except Exception:

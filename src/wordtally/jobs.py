@@ -133,7 +133,7 @@ def open_job(
     resume_key = corpus.resume_key(options) if corpus else ""
     paths = {name: path for name in ("output", "plot", "stats") if (path := getattr(options, name))}
     if len({os.path.realpath(path) for path in paths.values()}) < len(paths):
-        raise UsageError("-o, --plot and --stats must name different files")
+        raise UsageError("the rows, --plot and --stats must go to different files")
     if options.plot:
         require_extra("matplotlib", "plot")
     with open_driver(options, needs, resume_key, in_process) as driver, ExitStack() as stack:
@@ -149,16 +149,22 @@ def find_corpus(paths: Sequence[str], options: Options) -> Corpus:
 
 
 def open_tallies(paths: Sequence[str], options: Options, may_replace: bool) -> Iterator[Counts]:
-    """The tallies in files, folders, globs or URLs. None of them is kept open."""
+    """The tallies in files, folders, globs or URLs. None of them is kept open.
+
+    One counts as often as it is named, and otherwise once.
+    """
     search = Options(include=("*.tally",), stats=options.stats, plot=options.plot)
     output = options.output and (identity(options.output) or options.output)
+    seen = {identity(path) or path for path in paths}
     for path in paths:
         for source in find_sources([path], search)[0]:
             if source.size is None:
                 raise UsageError(f"{source.label}: a tally must be a file, not a stream")
+            key, named = identity(source.location) or source.location, source.name == path
             # One that a folder or a glob turns up may be an old sum, or may be all that is left.
-            is_output = output == (identity(source.location) or source.location)
-            if is_output and not (may_replace and source.name == path):
+            if key == output and not (may_replace and named):
                 hint = "; to add to it, name it" if may_replace else ""
                 raise UsageError(f"{source.name} is an input, so it cannot be the output{hint}")
-            yield open_counts(Blob(source.location, source.size), source.name)
+            if named or key not in seen:
+                seen.add(key)
+                yield open_counts(Blob(source.location, source.size), source.name)

@@ -103,14 +103,18 @@ def make_options(given: Mapping[str, Any], allowed: Collection[str] = COUNT_OPTI
     if "pattern" in checked:
         checked["pattern"], checked["pattern_flags"] = checked["pattern"]
     if "stop_words" in checked:
-        words = (nfc(word.replace("\ufeff", "")) for word in checked["stop_words"])
-        lowered = (nfc(word.lower()) for word in words) if checked.get("lower") else words
-        if checked.get("tokenizer") == "words":
-            lowered = (word.replace("’", "'") for word in lowered)
-        checked["stop_words"] = tuple(sorted(set(_stop_tokens(lowered, checked)) - {""}))
+        words = (as_counted(word, checked) for word in checked["stop_words"])
+        checked["stop_words"] = tuple(sorted(set(_stop_tokens(words, checked)) - {""}))
     options = Options(**checked)
     _check_together(options, checked)
     return options._replace(per_document=options.per_document or options.tfidf)
+
+
+def as_counted(word: str, settings: Mapping[str, Any]) -> str:
+    """A word that a user gives, in the form that a count with these settings would hold."""
+    word = nfc(word.replace("\ufeff", ""))
+    word = nfc(word.lower()) if settings.get("lower") else word
+    return word.replace("’", "'") if settings.get("tokenizer") == "words" else word
 
 
 def _stop_tokens(entries: Iterable[str], checked: Mapping[str, Any]) -> Iterable[str]:
@@ -153,7 +157,7 @@ def _choice(name: str, value: str) -> str:
 
 
 _PARSERS: dict[str, Callable[[Any], Any]] = {
-    **{name: bool for name, default in Options._field_defaults.items() if default is False},
+    **{name: values.parse_switch for name, usual in Options()._asdict().items() if usual is False},
     **dict.fromkeys(
         ("files_from", "field", "id_field", "output", "plot", "stats", "scratch"), values.parse_text
     ),
@@ -172,5 +176,5 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "split_size": values.parse_size,
     "scheduler": lambda value: value,
     "shard": values.parse_shard,
-    "progress": lambda value: value if callable(value) else bool(value),
+    "progress": lambda value: value if callable(value) else values.parse_switch(value),
 }

@@ -12,6 +12,12 @@ MAX_COUNT = 2**63 - 1
 TOKENIZERS = ("whitespace", "words", "line")
 
 
+def parse_switch(value: Any) -> bool:
+    if value not in (True, False):
+        raise ValueError("give True or False")
+    return bool(value)
+
+
 def whole_number(value: Any, least: int = 1) -> int:
     try:
         number: int = int(value) if isinstance(value, str) else value.__index__()

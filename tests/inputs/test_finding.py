@@ -63,6 +63,29 @@ def test_our_own_files_are_skipped():
     assert Path("in/out").read_text() == "a\t1\n" * 2
 
 
+@pytest.mark.parametrize("inputs", ["in", "in/*"])
+@pytest.mark.parametrize("option", ["-o", "--stats"])
+def test_a_file_of_the_corpus_is_not_taken_for_an_old_output(inputs, option):
+    write("in/a", "a")
+    try:
+        os.setxattr(write("in/b", "b"), "user.test", b"")
+    except (OSError, AttributeError):
+        pytest.skip("this file system has no extended attributes")
+    assert_refused(run("count", inputs, option, "in/b"), 2, "in/b", "remove it first")
+    assert Path("in/b").read_text() == "b"
+    output("count", inputs, "-o", "in/b", "--exclude", "b")
+    assert Path("in/b").read_text() == "a\t1\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("a.gz", ".gz"), ("a.zst", ".zst"), ("a.bz2", ".bz2"), ("a.xz", ".xz"), ("a.tally", "show")],
+)
+def test_a_format_that_is_taken_for_text_is_named(name, cause):
+    wt.count_texts(["a"]).save(name)
+    assert_refused(run("count", stdin=Path(name).read_bytes()), 1, "not text", cause)
+
+
 def test_lists_pipes_and_odd_names():
     write("-x", "a")
     write(os.fsdecode(b"caf\xe9"), "b")

@@ -88,6 +88,12 @@ def test_a_malformed_line_is_named(bad, name):
         assert wt.count(name, errors="skip") == {"a": 30_000, "b": 1}
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_is_named(indent):
+    name = write("a.json", json.dumps([{"text": "a"}, {"text": "b"}], indent=indent))
+    assert_refused(run("count", name), 1, "a.json, line 1", "JSON array", "jq -c")
+
+
 def test_damaged_parquet():
     pq.write_table(pa.table({"text": ["a b"] * 99}), "a.parquet")
     with open("a.parquet", "r+b") as file:
@@ -113,7 +119,9 @@ def test_columns(column):
     assert list(table) == [("1", "a", 1), ("1", "é", 1), ("4", "é", 1)]
 
 
-@pytest.mark.parametrize("texts", ["one string", [b"bytes"], [1], 5, pl.DataFrame({"a": ["b"]})])
+@pytest.mark.parametrize(
+    "texts", ["one string", [b"bytes"], [1], 5, {"a": "b"}, pl.DataFrame({"a": ["b"]})]
+)
 def test_texts_must_be_strings(texts):
     with pytest.raises(wt.UsageError):
         wt.count_texts(texts)

@@ -36,6 +36,23 @@ def test_tables_that_need_help():
             wt.count(write("b.csv", f"id,text\n{rows}\n"), field="text")
 
 
+@pytest.mark.parametrize("above", ["", "1,post,\n", "1,post,hello\n"])
+def test_a_record_is_not_taken_for_the_header(above):
+    name = write("a.csv", f"Title,,\nid,type,Comment Text\n{above}2,comment,nice\n3,post,bye\n")
+    assert_refused(run("count", name, "--field", "comment"), 1, "fields id, type, Comment Text")
+
+
+@pytest.mark.parametrize("title", ["Title,,\n", "a,b,c\n\n", "a,b,c\n,,\n", "May 1, 2020\n"])
+def test_titles_above_the_header(title):
+    assert wt.count(write("a.csv", f"{title}id,n,text\n1,2,a\n"), field="text") == {"a": 1}
+
+
+def test_the_lines_that_an_open_quote_takes_are_named():
+    name = write("a.csv", 'id,text\n0,a,b\n1,"open\n2,b\n3,"c"\n4,d\n')
+    with pytest.warns(wt.LeftOutWarning, match=r"\(line 2\), a\.csv \(lines 3 to 5\)"):
+        assert wt.count(name, field="text", errors="skip") == {"d": 1}
+
+
 def read_in_one_piece(text, delimiter, spaced):
     """The words in the second of two columns, and the number of malformed rows."""
     lines = io.StringIO(text.replace("\ufeff", ""), newline="")

@@ -124,6 +124,8 @@ def test_show():
     assert output("show", "a.tally", "--top", 2, "--sort", "word") == "a\t1\nb\t3\n"
     assert output("show", "a.tally", "--min-count", 2, "--per-million") == "b\t3\t500000.0\n"
     assert_refused(run("show", write("x", "text")), 1, "not a tally")
+    wt.count_texts(["don’t"], tokenizer="words").save("b.tally")
+    assert output("show", "b.tally", "don’t") == "don't\t1\n"
 
 
 @pytest.mark.usefixtures("cramped")
@@ -149,3 +151,11 @@ def test_a_sum_replaces_only_a_tally_that_is_named():
     assert_refused(run("merge", "*.tally", "-o", "total.tally"), 2, "total.tally", "name it")
     assert_refused(run("show", "a.tally", "-o", "./a.tally"), 2, "a.tally")
     assert wt.load("total.tally") == {"x": 1}
+
+
+def test_a_glob_does_not_add_a_tally_again():
+    wt.count_texts(["x"]).save("a.tally")
+    for paths in (["a.tally", "*.tally"], ["*.tally", ".", "a.tally"], ["*.tally", "a*"]):
+        assert output("merge", *paths) == "x\t1\n"
+        assert wt.merge(paths) == {"x": 1}
+    assert wt.merge(["a.tally", "a.tally"]) == {"x": 2}

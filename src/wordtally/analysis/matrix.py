@@ -38,7 +38,10 @@ def _choose_words(driver: Driver, mapped: Mapped, selection: Selection) -> Text:
     documents = driver.counters["documents"]
     least, most = (n if isinstance(n, Integral) else n * documents for n in selection[:2])
     if documents and most < least:
-        raise UsageError("max_df allows fewer documents than min_df asks for")
+        raise UsageError(
+            f"min_df asks for {least:g} of the {documents:,} documents, but at most {most:g} can"
+            " hold a word that is kept; lower it, or raise max_df"
+        )
     limit, held, rows = selection.max_features, [(Text.of([]), Numbers(0))], 0
     batches = driver.deliver(word_runs(driver, mapped), Stage(width=2), iter, None)
     for words, counts, _ in _within(least, most, batches):

@@ -3,14 +3,13 @@
 from typing import Any
 
 from wordtally._native.columns import Numbers, Text
-from wordtally._native.refine import nfc
 from wordtally.cli.arguments import Parser
 from wordtally.cli.report import run_command
 from wordtally.engine.counts import Counts
 from wordtally.engine.words import count_measure
 from wordtally.errors import UsageError
 from wordtally.jobs import Job, open_tallies
-from wordtally.options import OUTPUT_OPTIONS, RESOURCE_OPTIONS, make_options
+from wordtally.options import OUTPUT_OPTIONS, RESOURCE_OPTIONS, as_counted, make_options
 from wordtally.outputs.writer import Result, output_format
 from wordtally.storage.lookup import Lookup
 
@@ -27,8 +26,7 @@ def _looked_up(counts: Counts, words: list[str], sort: str | None, job: Job) -> 
     lookup, options = Lookup(counts.runs[0], counts.width), job.options
     rows: list[tuple[Any, ...]] = []
     for typed in words:
-        cleaned = nfc(typed.lower() if counts.facts.settings["lower"] else typed)
-        word = typed if lookup.find(typed) else cleaned
+        word = typed if lookup.find(typed) else as_counted(typed, counts.facts.settings)
         if (found := lookup.find(word)) is None and counts.facts.cut:
             job.left_out.append(f"{word} is not in this tally, which holds only its frequent words")
         rows.append((word.encode(errors="replace"), *(found or [0] * counts.width)))

@@ -11,9 +11,10 @@ from wordtally.batches import Batches
 from wordtally.display import path_text
 from wordtally.engine.tokens import Tokenizer
 from wordtally.errors import Error, InputError
-from wordtally.inputs.blocks import Block, Notes, Reading, invalid_text, too_long
+from wordtally.inputs.blocks import MARK, Block, Notes, Reading
+from wordtally.inputs.diagnosis import invalid_text, too_long
 from wordtally.inputs.plan import Key, Split
-from wordtally.inputs.reader import MARK, Piece, PieceReader
+from wordtally.inputs.reader import Piece, PieceReader
 from wordtally.inputs.sources import Opened, Source
 from wordtally.runtime.base import Advance
 from wordtally.storage.blobs import Store
@@ -54,7 +55,8 @@ class Blame(NamedTuple):
         if callable(tokenizer.options.tokenizer):
             from wordtally.functions import failure
 
-            raise failure(error, block.source.label or "the texts") from None
+            source = block.source.label or "the texts"
+            raise failure(error, source, tokenizer.options.pairs) from None
 
 
 class MapTask:

@@ -8,9 +8,10 @@ from wordtally._native.columns import Text
 from wordtally._native.rekey import hadoop_partitions
 from wordtally.engine.tokens import Tokenizer
 from wordtally.errors import InputError
-from wordtally.inputs.blocks import Block, Reading, invalid_text
+from wordtally.inputs.blocks import MARK, Block, Reading
 from wordtally.inputs.decoding import USUAL_WINDOW
-from wordtally.inputs.reader import MARK, PieceReader
+from wordtally.inputs.diagnosis import invalid_text
+from wordtally.inputs.reader import PieceReader
 from wordtally.inputs.sources import Source
 from wordtally.options import Options
 

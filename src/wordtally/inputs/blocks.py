@@ -4,11 +4,11 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from wordtally._native.columns import Numbers, Text
-from wordtally.errors import InputError
 from wordtally.inputs.sources import Source
 from wordtally.options import Options
 
 LINE_ENDS = b"\r\n"
+MARK = b"\xef\xbb\xbf"
 MAX_TOKEN = 16 << 20
 MAX_RECORD = 1 << 30
 TOKEN_COPIES = 16  # of a token's size, in memory on its way through refining and n-grams
@@ -75,46 +75,3 @@ class Notes:
         self.left_out = sorted(self.left_out + other.left_out)[:3]
         if len(self.fields) < 50:
             self.fields |= other.fields
-
-
-def too_long(source: Source, limit: int, blanks: bytes) -> InputError:
-    unit = "line" if blanks == LINE_ENDS else "token"
-    message = (
-        f"{source.label or 'the texts'}: a {unit} is longer than the limit of {limit >> 20} MiB"
-    )
-    fixed = limit in (MAX_TOKEN, MAX_RECORD)
-    return InputError(message if fixed else f"{message}; more --memory, or a lower -j, raises it")
-
-
-def invalid_text(block: Block, nul_is_text: bool) -> InputError:
-    """Say where a block, which the mapper refused, stops being text."""
-    data = bytes(memoryview(block.data)[block.start : block.end])
-    try:
-        data.decode()
-        at = len(data)
-    except UnicodeDecodeError as error:
-        at = error.start
-    nul = -1 if nul_is_text else data.find(0, 0, at)
-    if block.ends is not None:
-        record = block.record + 1 + sum(end <= at for end in block.ends.tolist())
-        return InputError(
-            f"{block.source.label}: invalid UTF-8 in record {record}; use --errors replace"
-        )
-    return not_text(block.source, data, block.offset, at if nul < 0 else nul)
-
-
-def not_text(source: Source, data: bytes, offset: int, at: int) -> InputError:
-    if offset == 0 and data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        width = 32 if data.startswith(b"\xff\xfe\0\0") else 16
-        return InputError(
-            f"{source.label}: the mark at offset 0 says UTF-{width}; use --encoding utf-{width}"
-        )
-    if data[at : at + 1] == b"\0":
-        return InputError(
-            f"{source.label}: a NUL at offset {offset + at}, so this is binary or UTF-16; use"
-            " --encoding, --exclude, --errors skip or --errors replace"
-        )
-    return InputError(
-        f"{source.label}: invalid UTF-8 at offset {offset + at}; name its encoding with"
-        " --encoding, or use --errors replace"
-    )

@@ -5,7 +5,8 @@ from typing import Any
 
 from wordtally._native.records import count_lines
 from wordtally._native.tokenizer import Scanner
-from wordtally.inputs.blocks import STEP, Block, Reading, too_long
+from wordtally.inputs.blocks import STEP, Block, Reading
+from wordtally.inputs.diagnosis import too_long
 from wordtally.inputs.sources import Source, changed
 from wordtally.storage.files import PADDING, Reader
 

@@ -9,9 +9,11 @@ from fnmatch import fnmatchcase
 
 from wordtally.compression import split_extensions
 from wordtally.errors import Error, InputError, UsageError
+from wordtally.inputs.blocks import MARK
 from wordtally.inputs.sources import STDIN, Source, local_source, raw_chunks, remote_stamp
 from wordtally.options import Options
 from wordtally.storage.files import filesystem, is_url, unreadable
+from wordtally.storage.marks import may_be_output
 from wordtally.storage.scratch import PREFIX
 
 
@@ -54,6 +56,7 @@ class Finder:
         written = [path for path in (options.output, options.stats, options.plot) if path]
         files = (identity(1 if path == "-" else path) for path in written)
         self.written = {*written, *files} - {None, "-"}
+        self.replaced = {identity(path) for path in written if path != "-"}
 
     def is_wanted(self, relative: str, is_folder: bool = False) -> bool:
         if self.options.exclude and _matches(relative, self.options.exclude):
@@ -103,6 +106,11 @@ class Finder:
         if key in self.written:
             if named:
                 raise UsageError(f"{source.label} is an input, so it cannot also be the output")
+            if key in self.replaced and not may_be_output(source.location):
+                raise UsageError(
+                    f"{source.label} is among the inputs, so it cannot also be the output;"
+                    " to replace it, remove it first or leave it out with --exclude"
+                )
             return
         self.matched += 1
         if key not in self.seen:
@@ -183,7 +191,7 @@ def _listed(options: Options) -> list[str]:
     text = b"".join(raw_chunks(Source(options.files_from, options.files_from, None), 1 << 20))
     if text.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise InputError(f"{options.files_from}: the list of files is UTF-16; save it as UTF-8")
-    text = text.removeprefix(b"\xef\xbb\xbf")
+    text = text.removeprefix(MARK)
     names = text.split(b"\0") if b"\0" in text else text.splitlines()
     paths = [os.fsdecode(name) for name in names if name.strip()]
     if not paths:

@@ -35,6 +35,10 @@ class Header(NamedTuple):
     lines: int  # that come before the first record
 
 
+def _listed(cells: list[str]) -> str:
+    return ", ".join(cell[:40] for cell in cells[:30]) or "none"
+
+
 def _places(cells: list[str], field: str) -> list[int]:
     """The columns that have this name or, if none does, this name in another letter case."""
     exact = [index for index, name in enumerate(cells) if name == field]
@@ -45,9 +49,27 @@ def _column(source: Source, cells: list[str], field: str) -> int:
     if len(places := _places(cells, field)) != 1:
         raise InputError(
             f"{source.label}: {len(places)} columns are named {field!r};"
-            f" the fields found are {', '.join(cells[:30])}"
+            f" the fields found are {_listed(cells)}"
         )
     return places[0]
+
+
+def _check_no_rival(source: Source, header: Header, above: list[str], field: str) -> None:
+    """Under a full row of its own width, the row that holds the field may well be a record.
+
+    A title with a comma in it has two cells, so tables that narrow are taken as they come.
+    """
+    width, rival = len(header.cells), None
+    for row in reversed(list(header.dialect.rows(above, strict=False))):
+        if len(row) != width or width < 3 or not any(row):
+            break
+        rival = row if all(row[1:]) else rival
+    if rival:
+        raise InputError(
+            f"{source.label}: line {len(above) + 1} holds {field!r}, but seems to be a record under"
+            f" the fields {_listed(rival)}. Choose one with --field or, if that line is the header,"
+            " remove the rows above it"
+        )
 
 
 def find_header(source: Source, lines: list[str], reading: Reading) -> Header:
@@ -69,9 +91,10 @@ def find_header(source: Source, lines: list[str], reading: Reading) -> Header:
             dialect, cells, end = max(found, key=lambda header: len(header[1]))
             spaced = dialect.spaced and f"{dialect.delimiter} " in lines[end - 1]
             columns = [_column(source, cells, field) for field in fields]
-            return Header(dialect._replace(spaced=spaced), cells, columns, end)
+            header = Header(dialect._replace(spaced=spaced), cells, columns, end)
+            _check_no_rival(source, header, lines[:number], fields[0])
+            return header
     raise InputError(
         f"{source.label}: no header holds the field {fields[0]!r}; the fields found"
-        f" are {', '.join(cell[:40] for cell in widest[:30]) or 'none'}."
-        " Choose one with --field, or set the separator with --delimiter"
+        f" are {_listed(widest)}. Choose one with --field, or set the separator with --delimiter"
     )

@@ -7,7 +7,8 @@ import msgspec
 
 from wordtally._native.tokenizer import Scanner
 from wordtally.errors import InputError
-from wordtally.inputs.blocks import Block, Notes, Reading, not_text
+from wordtally.inputs.blocks import MARK, Block, Notes, Reading
+from wordtally.inputs.diagnosis import not_text
 from wordtally.inputs.fields import (
     EACH,
     Path,
@@ -32,6 +33,15 @@ def _shape(paths: list[Path]) -> Any:
     names = {path[0] for path in paths} - {EACH}
     fields = {name: _shape([path[1:] for path in paths if path[0] == name]) for name in names}
     return TypedDict("Record", fields, total=False)  # type: ignore[operator]
+
+
+def _advice(error: Exception, first_line: bytes) -> str:
+    if isinstance(error, UnicodeDecodeError):
+        return "invalid UTF-8; name the encoding with --encoding, or use --errors replace"
+    cause = f"{error}; --errors skip leaves such records out"
+    if first_line.lstrip(MARK + b" ").startswith(b"["):
+        cause = "this is a JSON array, not one object on each line; jq -c '.[]' converts it"
+    return f"{cause}, and --input-format text reads the file as text"
 
 
 class JsonLines:
@@ -126,21 +136,14 @@ class JsonLines:
                         continue
                 values = [self._value(record, column) for column in range(len(columns))]
             except (WrongShape, UnicodeDecodeError) as error:
-                if block.offset == index == 0 and b"\0" in line[:4]:
+                first_line = line if block.offset == index == 0 else b""
+                if b"\0" in first_line[:4]:
                     raise not_text(block.source, line, 0, line.index(0)) from None
                 if self.errors == "skip":
                     notes.leave_out("malformed", f"{block.source.label} (malformed records)")
                     continue
                 place = f"{block.source.label}, line {lines_before() + index + 1}"
-                if isinstance(error, UnicodeDecodeError):
-                    raise InputError(
-                        f"{place}: invalid UTF-8; name the encoding with --encoding,"
-                        " or use --errors replace"
-                    ) from None
-                raise InputError(
-                    f"{place}: {error}; --errors skip leaves such records out,"
-                    " and --input-format text reads the file as text"
-                ) from None
+                raise InputError(f"{place}: {_advice(error, first_line)}") from None
             numbers.append(number)
             for column, value in zip(columns, values, strict=True):
                 column.append(value)

@@ -29,7 +29,8 @@ def input_kind(sources: Sequence[Source], options: Options) -> str:
         (kind != "text" and options.documents == "lines", "--documents lines is for plain text"),
         (
             kind != "csv" and (options.delimiter or options.literal_quotes),
-            "--delimiter and --literal-quotes are for tables; add --field and --input-format csv",
+            "--delimiter and --literal-quotes are for tables, which need --field;"
+            " and --input-format csv too, unless they end in .csv or .tsv",
         ),
     ]:
         if wrong:

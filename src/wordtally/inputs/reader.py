@@ -7,18 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wordtally._native.formatting import numbered
 from wordtally._native.records import count_lines, line_ends
-from wordtally.inputs.blocks import (
-    MAX_RECORD,
-    RECORD_STEP,
-    STEP,
-    Block,
-    Notes,
-    Reading,
-    not_text,
-    too_long,
-)
+from wordtally.inputs.blocks import MAX_RECORD, RECORD_STEP, STEP, Block, Notes, Reading
 from wordtally.inputs.cutter import Cutter
 from wordtally.inputs.decoding import utf8_chunks
+from wordtally.inputs.diagnosis import not_text, too_long
 from wordtally.inputs.fields import name_prefix
 from wordtally.inputs.sources import Opened, Source, changed
 
@@ -26,7 +18,6 @@ if TYPE_CHECKING:
     from wordtally.inputs.jsonl import JsonLines
 
 BINARY_PROBE = 8192
-MARK = b"\xef\xbb\xbf"
 
 
 class Piece(NamedTuple):

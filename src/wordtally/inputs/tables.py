@@ -11,8 +11,9 @@ from itertools import chain, islice
 from wordtally._native.quotes import last_row_end
 from wordtally._native.records import count_lines
 from wordtally.errors import InputError
-from wordtally.inputs.blocks import RECORD_STEP, Block, Notes, Reading, not_text, too_long
+from wordtally.inputs.blocks import RECORD_STEP, Block, Notes, Reading
 from wordtally.inputs.cutter import Cutter
+from wordtally.inputs.diagnosis import not_text, too_long
 from wordtally.inputs.fields import document_names, packed
 from wordtally.inputs.header import Header, find_header
 
@@ -91,12 +92,16 @@ def parse_rows(block: Block, reading: Reading, notes: Notes) -> tuple[Block, int
                 ended = rows.line_num
             break
         except csv.Error as error:
+            first, last = (block.line or 0) + ended + 1, (block.line or 0) + rows.line_num
             if reading.options.errors != "skip":
                 raise InputError(
-                    f"{block.source.label}, line {(block.line or 0) + ended + 1}: malformed row"
-                    f" ({error}); see --delimiter, --literal-quotes and --errors skip"
+                    f"{block.source.label}, line {first}: malformed row ({error});"
+                    " see --delimiter, --literal-quotes and --errors skip"
                 ) from None
-            notes.leave_out("malformed", f"{block.source.label} (malformed rows)")
+            # A quote that is not closed may have taken many records with it.
+            place = f"lines {first} to {last}" if last > first else f"line {first}"
+            notes.leave_out("malformed", f"{block.source.label} ({place})")
+            ended = rows.line_num
             malformed.add(len(texts) + len(malformed))
     notes.counters["lacking"] += texts.count(None)
     records, names = len(texts) + len(malformed), None

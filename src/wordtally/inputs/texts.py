@@ -1,6 +1,6 @@
 """The caller's own strings, as blocks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import find_spec
 from typing import Any
 
@@ -22,6 +22,8 @@ def texts_source(texts: Any) -> Source:
         isinstance(texts, Iterable) or is_arrow_column(texts)
     ):
         raise UsageError("give an iterable of str, such as [text]")
+    if isinstance(texts, Mapping):
+        raise UsageError("give the keys() or the values() of a mapping")
     if hasattr(texts, "columns"):
         raise UsageError("give one column of the table, such as table['text']")
     return Source("", "", None, texts=texts)

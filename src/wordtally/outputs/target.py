@@ -9,6 +9,7 @@ from typing import Any, Self
 from wordtally.errors import OutputError, reason
 from wordtally.outputs.spool import Spool
 from wordtally.storage.files import filesystem, is_url, write_all
+from wordtally.storage.marks import mark_output
 
 STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 
@@ -74,6 +75,7 @@ class FileTarget(Target):
             self.named = True
         super().__init__(name, fd)
         self.spool = Spool(fd)
+        mark_output(fd)
         if old:
             with suppress(OSError):
                 os.fchmod(fd, mode)
