@@ -12,6 +12,7 @@ import mmap as python_mmap
 
 cdef size_t PAGE = python_mmap.PAGESIZE, HUGE_PAGE = 2 << 20
 cdef int HUGE_ADVICE = getattr(python_mmap, "MADV_HUGEPAGE", python_mmap.MADV_NORMAL)
+cdef int POPULATE = getattr(python_mmap, "MAP_POPULATE", 0)  # cheaper than a fault for each page
 
 
 @cython.final
@@ -56,9 +57,8 @@ cdef inline size_t mapped_size(size_t size) noexcept nogil:
 cdef int map_pages(Pages* pages, size_t size) except -1 nogil:
     cdef size_t length = mapped_size(size)
     cdef size_t slack = HUGE_PAGE if size >= HUGE_PAGE else 0
-    cdef void* mapped = mmap(
-        NULL, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0
-    )
+    cdef int flags = MAP_PRIVATE | MAP_ANON | (0 if slack else POPULATE)
+    cdef void* mapped = mmap(NULL, length + slack, PROT_READ | PROT_WRITE, flags, -1, 0)
     if mapped == MAP_FAILED:
         raise MemoryError
     cdef size_t lead = -<size_t>mapped % HUGE_PAGE if slack else 0

@@ -39,7 +39,7 @@ class Cutter:
         size = source.size or 0
         position = self._find(reader, start, end, size)
         while position is not None and position < end:
-            target = min(position + self.reading.step, end)
+            target = min(position + min(self.reading.step, reader.best_view), end)
             stop = self._find(reader, target, target + self.limit + 1, size)
             if stop is None:
                 raise too_long(source, self.limit, self.reading.blanks)

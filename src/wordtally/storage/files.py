@@ -45,6 +45,8 @@ def open_file(location: str, **remote_options: Any) -> Any:
 class Reader:
     """Bytes in memory. Subclasses read from elsewhere, and raise OSError when they cannot."""
 
+    best_view = 1 << 62  # a larger view would be slower
+
     def __init__(self, data: Any = b"") -> None:
         self.data = data
 
@@ -72,6 +74,8 @@ class Reader:
 
 
 class FileReader(Reader):
+    best_view = 256 << 10  # it stays in cache, and the next one reuses its memory
+
     def __init__(self, path: str) -> None:
         self.fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
 
@@ -90,8 +94,10 @@ class FileReader(Reader):
 class MappingReader(FileReader):
     """Maps large ranges. Only workers use it: a mapped file that shrinks kills the process."""
 
+    best_view = Reader.best_view
+
     def view(self, start: int, end: int) -> tuple[Any, int]:
-        if end - start < 256 << 10:
+        if end - start < FileReader.best_view:
             return super().view(start, end)
         first = start - start % mmap.ALLOCATIONGRANULARITY
         try:
