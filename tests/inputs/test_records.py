@@ -75,8 +75,24 @@ def test_json_as_programs_write_it():
     assert wt.count(write("a.log", "\r\n".join(lines)), field="a.b") == expected
 
 
+@pytest.mark.parametrize("escaped", [False, True])
+@pytest.mark.parametrize("key", ["текст", "内容", "é x", 'a"b', "a\\b", "@message"])
+def test_any_key_can_be_a_field(key, escaped):
+    record = {key: "a", "in": {key: "b"}, "text": "c"}
+    name = write("a.jsonl", json.dumps(record, ensure_ascii=escaped))
+    assert wt.count(name, field=f"in.{key}") == {"b": 1}
+    assert list(wt.count(name, id_field=key, per_document=True)) == [("a", "c", 1)]
+    assert list(wt.count(name, field=key, id_field=key, per_document=True)) == [("a", "a", 1)]
+
+
+@pytest.mark.parametrize("divided", ['{"text":\n"a"}', '{"a":{}\n,"text":"a"}', '{"a":\n{}}'])
+def test_as_many_records_as_lines_are_not_enough(divided):
+    with pytest.raises(wt.InputError, match="line 1"):
+        wt.count(write("a.jsonl", divided + '\n{"text":"b"}{"text":"c"}\n'))
+
+
 @pytest.mark.parametrize(
-    "bad", ['{"text": "x', '{"text": {"a": 1}}', "[1]", '{"text":"a"}{"text":"b"}']
+    "bad", ['{"text": "x', '{"text": {"a": 1}}', "[1]", "null", '{"text":"a"}{"text":"b"}']
 )
 @pytest.mark.parametrize("name", ["a.jsonl", "a.jsonl.gz"])
 def test_a_malformed_line_is_named(bad, name):

@@ -6,6 +6,7 @@ from libc.string cimport memcpy, memset
 from wordtally._native.bits cimport PADDING, load, rarely, trailing_zeros
 from wordtally._native.columns cimport Numbers
 from wordtally._native.memory cimport Borrowed, Buffer, append, extend, reserve
+from wordtally._native.tokenizer cimport Scanner
 from wordtally._native.unicode cimport encode
 
 from wordtally.errors import UsageError
@@ -150,3 +151,21 @@ def count_lines(data, size_t start, size_t end):
             found += (text[i] == b"\n") | (text[i] == b"\r") & (text[i + 1] != b"\n")
         lines, text, left = lines + found, text + step, left - step
     return lines
+
+
+def count_json_lines(data, size_t start, size_t end):
+    """(the lines of data[start:end] with more than spaces and tabs, whether all are in braces)"""
+    cdef Scanner scanner = Scanner(b"\r\n")
+    cdef Buffer spare = Buffer()
+    cdef size_t i, first, last, lines = 0, braced = 0
+    _held = scanner.start_on(data, start, end, spare)
+    while scanner.advance():
+        for i in range(scanner.found):
+            first, last = scanner.spans[i].start, scanner.spans[i].end - 1
+            while first < last and scanner.text[first] in b" \t":
+                first += 1
+            while first < last and scanner.text[last] in b" \t":
+                last -= 1
+            lines += scanner.text[first] not in b" \t"
+            braced += scanner.text[first] == b"{" and scanner.text[last] == b"}"
+    return lines, braced == lines

@@ -81,22 +81,3 @@ cdef class Scanner:
         while self.advance():
             total += self.found
         return total
-
-    def split(self, data, size_t start, size_t end):
-        """The chunks of data[start:end] with more than spaces and tabs. Long ones are views."""
-        cdef Buffer spare = Buffer()
-        cdef size_t i, at
-        cdef Span span
-        _held = self.start_on(data, start, end, spare)
-        view, chunks = memoryview(data)[start:end], []
-        while self.advance():
-            for i in range(self.found):
-                span = self.spans[i]
-                at = span.start
-                while at < span.end and self.text[at] in b" \t":
-                    at += 1
-                if span.end - at > 2048:
-                    chunks.append(view[span.start:span.end])
-                elif at < span.end:
-                    chunks.append(self.text[span.start:span.end])
-        return chunks

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from wordtally._native.records import count_lines
+from wordtally._native.records import count_json_lines, count_lines
 from wordtally._native.tokenizer import Scanner
 from wordtally.inputs.blocks import STEP, Block, Reading
 from wordtally.inputs.diagnosis import too_long
@@ -78,7 +78,7 @@ class Cutter:
         if self.reading.options.per_document and not self.reading.whole_files:
             text = block.data, block.start, block.end
             is_json = self.reading.kind == "jsonl"
-            record += len(self.scanner.split(*text)) if is_json else count_lines(*text)
+            record += count_json_lines(*text)[0] if is_json else count_lines(*text)
         return line, record
 
     def stream_blocks(self, source: Source, chunks: Iterable[bytes]) -> Iterator[Block]:

@@ -1,11 +1,14 @@
 """JSON lines. msgspec decodes only the wanted fields; Python's parser takes what it refuses."""
 
 from collections.abc import Callable
-from typing import Any, TypedDict
+from contextlib import suppress
+from json import JSONDecodeError, JSONDecoder
+from operator import attrgetter
+from typing import Any
 
 import msgspec
 
-from wordtally._native.tokenizer import Scanner
+from wordtally._native.records import count_json_lines
 from wordtally.errors import InputError
 from wordtally.inputs.blocks import MARK, Block, Notes, Reading
 from wordtally.inputs.diagnosis import not_text
@@ -22,17 +25,24 @@ from wordtally.inputs.fields import (
 )
 
 REFUSED = (msgspec.MsgspecError, UnicodeDecodeError, RecursionError)
+LENIENT = JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+Columns = list[list[str | None]]
 
 
 def _shape(paths: list[Path]) -> Any:
-    """The type of a record that has only these paths. Floats are left out: they keep their text."""
+    """The type of a value that has only these paths. Floats are left out: they keep their text."""
     if any(not path for path in paths):
-        return str | int | bool | None
+        return str | int | bool
     if paths[0][0] is EACH:
-        return list[_shape([path[1:] for path in paths])]  # type: ignore[misc]
-    names = {path[0] for path in paths} - {EACH}
-    fields = {name: _shape([path[1:] for path in paths if path[0] == name]) for name in names}
-    return TypedDict("Record", fields, total=False)  # type: ignore[operator]
+        return list[_shape([path[1:] for path in paths]) | None]  # type: ignore[misc]
+    keys = dict.fromkeys(path[0] for path in paths if path[0] is not EACH)
+    # Not a TypedDict, in which msgspec finds no key beyond ASCII.
+    fields = [
+        (f"f{i}", _shape([path[1:] for path in paths if path[0] == key]) | None, None)
+        for i, key in enumerate(keys)
+    ]
+    names = {f"f{i}": key for i, key in enumerate(keys)}
+    return msgspec.defstruct("Record", fields, rename=names, gc=False)
 
 
 def _advice(error: Exception, first_line: bytes) -> str:
@@ -47,59 +57,71 @@ def _advice(error: Exception, first_line: bytes) -> str:
 class JsonLines:
     def __init__(self, reading: Reading) -> None:
         self.errors, self.naming = reading.options.errors, reading.options.per_document
-        self.scanner = Scanner(reading.blanks)
         self.fields = wanted_fields(reading)
         self.paths = [parse_path(field) for field in self.fields]
         # A dotted name may also be one key, as in flattened logs.
         keys: list[Path] = [[field] for field in self.fields]
-        shape = _shape([path for path in self.paths if path and path[0]] + keys)
-        self.decode = msgspec.json.Decoder(shape).decode
-        self.flat = all(len(path) == 1 for path in self.paths)
+        self.flat, self.decoder = self.paths == keys, None
+        with suppress(ValueError):  # msgspec takes no key with a quote or a control character
+            nested = [path for path in self.paths if path and path[0]]
+            self.decoder = msgspec.json.Decoder(_shape(keys + nested))
 
     def parse(self, block: Block, notes: Notes, lines_before: Callable[[], int]) -> Block:
-        lines = self.scanner.split(block.data, block.start, block.end)
-        numbers: Any = range(block.record + 1, block.record + 1 + len(lines))
-        try:
-            records = list(map(self.decode, lines))
-            columns = [self._column(records, index) for index in range(len(self.fields))]
-        except (*REFUSED, WrongShape):
-            numbers, columns = self._parse_slowly(block, notes, lines_before)
+        text = memoryview(block.data)[block.start : block.end]
+        numbers: Any
+        if columns := self._parse_quickly(block, text):
+            numbers = range(block.record + 1, block.record + 1 + len(columns[0]))
+        else:
+            numbers, columns = self._parse_slowly(block, bytes(text), notes, lines_before)
         for column, counter in zip(columns, ("lacking", "unnamed"), strict=False):
             if lacking := column.count(None):
                 notes.counters[counter] += lacking
                 if not notes.fields:
-                    notes.fields.update(self._offered(lines))
-        del lines
+                    notes.fields.update(self._offered(bytes(text)))
         names = None
         if self.naming and (len(columns) > 1 or not isinstance(numbers, range)):
             ids = columns[1] if len(columns) > 1 else [None] * len(numbers)
             names = document_names(block.source, numbers, ids)
         return packed(block, columns[0], names)
 
+    def _parse_quickly(self, block: Block, text: memoryview) -> Columns | None:
+        """msgspec takes any blanks between records, so the lines are checked apart.
+
+        No object can go on from a line that ends with a brace to one that starts with a brace.
+        """
+        lines, braced = count_json_lines(block.data, block.start, block.end)
+        with suppress(*REFUSED, WrongShape):
+            if braced and self.decoder and len(records := self.decoder.decode_lines(text)) == lines:
+                return [self._column(records, index) for index in range(len(self.fields))]
+        return None
+
     def _column(self, records: list[Any], index: int) -> list[str | None]:
         if self.flat:
-            field = self.fields[index]
-            values = [record.get(field) for record in records]
+            values = list(map(attrgetter(f"f{self.fields.index(self.fields[index])}"), records))
             if set(map(type, values)) <= {str, type(None)}:
                 return values
-        return [self._value(record, index) for record in records]
+        return [self._value(record, index) for record in msgspec.to_builtins(records)]
 
     def _value(self, record: dict[str, Any], index: int) -> str | None:
         field = self.fields[index]
         try:
-            return extract(record, [field] if field in record else self.paths[index])
+            return extract(record, self.paths[index] if record.get(field) is None else [field])
         except WrongShape as error:
             raise WrongShape(f"the field {field!r} {error}") from None
 
-    def _load(self, line: bytes) -> Any:
-        import json
+    def _record(self, line: bytes) -> Any:
+        with suppress(*REFUSED):
+            if self.decoder:
+                return msgspec.to_builtins(self.decoder.decode(line))
+        return self._load(line)
 
+    def _load(self, line: bytes) -> Any:
         text = line.decode(errors="strict" if self.errors == "strict" else "replace")
         if not (text := text.strip("\ufeff \t\x1a")):
             return None
         try:
-            record = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
-        except json.JSONDecodeError as error:
+            record = LENIENT.decode(text)
+        except JSONDecodeError as error:
             raise WrongShape(
                 f"not a line of JSON ({error.msg.removesuffix(' at')} at column {error.colno});"
                 " each record must be one object on one line"
@@ -110,30 +132,26 @@ class JsonLines:
             raise WrongShape("not a JSON object; each record must be one object on one line")
         return record
 
-    def _offered(self, lines: list[bytes]) -> set[str]:
+    def _offered(self, text: bytes) -> set[str]:
         names: set[str] = set()
-        for line in lines[:10]:
+        for line in text.lstrip().splitlines()[:20]:
             try:
-                names.update(field_names(self._load(bytes(line))))
+                names.update(field_names(self._load(line)))
             except ValueError:
                 continue
         return names - {""}
 
     def _parse_slowly(
-        self, block: Block, notes: Notes, lines_before: Callable[[], int]
-    ) -> tuple[list[int], list[list[str | None]]]:
+        self, block: Block, text: bytes, notes: Notes, lines_before: Callable[[], int]
+    ) -> tuple[list[int], Columns]:
         numbers: list[int] = []
-        columns: list[list[str | None]] = [[] for _ in self.fields]
+        columns: Columns = [[] for _ in self.fields]
         number = block.record
-        lines = bytes(memoryview(block.data)[block.start : block.end]).splitlines()
-        for index, line in enumerate(lines):
+        for index, line in enumerate(text.splitlines()):
             number += bool(line.strip(b" \t"))
             try:
-                try:
-                    record = self.decode(line)
-                except REFUSED:
-                    if (record := self._load(line)) is None:
-                        continue
+                if (record := self._record(line)) is None:
+                    continue
                 values = [self._value(record, column) for column in range(len(columns))]
             except (WrongShape, UnicodeDecodeError) as error:
                 first_line = line if block.offset == index == 0 else b""
