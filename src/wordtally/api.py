@@ -22,10 +22,10 @@ from wordtally.options import (
     make_options,
 )
 from wordtally.outputs.target import check_writable
-from wordtally.outputs.writer import Result, output_format, write_batches
+from wordtally.outputs.writer import Result, output_format
 from wordtally.storage.files import is_url
 from wordtally.storage.held import SHAREABLE, Held
-from wordtally.table import PathLike, Rows, Table
+from wordtally.table import PathLike, Rows, Table, hold_result
 from wordtally.tally import Tally, WordTable
 
 Inputs = PathLike | Iterable[PathLike]
@@ -82,7 +82,7 @@ def _collect(
         else:
             held = Held(scratch)
             rows = job.rows(produced, sort="word", per_million=False)
-            write_batches(held.write, rows, held.blob, as_tally=True)
+            hold_result(held, rows, as_tally=True)
             kept = {
                 name: getattr(options, name) for name in ("sort", "per_million", "jobs", "memory")
             }

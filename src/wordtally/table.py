@@ -10,13 +10,22 @@ from wordtally.display import cell_text
 from wordtally.errors import UsageError
 from wordtally.jobs import open_job
 from wordtally.options import RESOURCE_OPTIONS, make_options
+from wordtally.outputs.forms import AsRuns
 from wordtally.outputs.lines import Layout
-from wordtally.outputs.writer import Result, write_batches
+from wordtally.outputs.writer import Result
 from wordtally.storage.held import Held
-from wordtally.storage.runs import Run, read_run
+from wordtally.storage.runs import Run, RunWriter, read_run
 
 PREVIEW_ROWS = 20
 PathLike = str | os.PathLike[str]
+
+
+def hold_result(held: Held, result: Result, as_tally: bool) -> Run:
+    """Join the reducers' runs into one."""
+    writer = RunWriter(held.write, result.header() if as_tally and result.header else b"")
+    for run in result.rows(AsRuns(ordered=as_tally)):
+        writer.append(run)
+    return writer.finish(held.blob)
 
 
 class Rows:
@@ -24,7 +33,7 @@ class Rows:
 
     def __init__(self, result: Result, scratch: str | None) -> None:
         self.held, self.fields = Held(scratch), result.fields
-        self.run: Run = write_batches(self.held.write, result, self.held.blob, as_tally=False)
+        self.run: Run = hold_result(self.held, result, as_tally=False)
 
     def __iter__(self) -> Iterator[Batch]:
         yield from read_run(self.run._replace(blob=self.held.blob()))

@@ -309,7 +309,19 @@ def test_failing_each_call_in_turn(spilling, call, monkeypatch, capfd):
     assert failing > (20 if call == "write" else 0)
 
 
-def test_flipping_a_byte_in_each_scratch_file(spilling, monkeypatch, capfd):
+def attempt_in_python(expected):
+    try:
+        tally = wt.count("a", memory="1M")
+    except wt.ResourceError as error:
+        print(error, file=sys.stderr)
+        return 1
+    # Lookups need no further job, whose files would be spoiled too.
+    assert all(tally[word] == int(n) for word, n in map(str.split, expected.splitlines()))
+    return 0
+
+
+@pytest.mark.parametrize("attempt", [attempt, attempt_in_python])
+def test_flipping_a_byte_in_each_scratch_file(spilling, attempt, monkeypatch, capfd):
     finish, rng, failures = blobs.BlobWriter.finish, random.Random(0), 0
     for victim in [*range(12)] * 3:
         calls = iter(range(10**6))

@@ -42,12 +42,16 @@ def test_a_newer_version():
     )
 
 
-def test_lookups_with_a_thinned_index(monkeypatch):
+@pytest.mark.usefixtures("cramped")
+@pytest.mark.parametrize("saved", [False, True])
+def test_lookups_with_a_thinned_index(saved, monkeypatch):
     monkeypatch.setattr(runs, "MAX_INDEX_ENTRIES", 4)
     text = plain_text(0, 200_000, 10**9)
     expected = Counter(text.split())
-    wt.count_texts([text]).save("a.tally")
-    tally = wt.load("a.tally")
+    tally = wt.count_texts([text], jobs=2)  # joined from the runs of several reducers
+    if saved:
+        tally.save("a.tally")
+        tally = wt.load("a.tally")
     assert all(
         tally[word] == expected[word] and tally[word + "!"] == 0 for word in list(expected)[::37]
     )

@@ -208,19 +208,27 @@ def block_size(data, size_t offset):
     return header.size
 
 
+def checked_block(data):
+    """A view of the block that `data` starts with, whose checksum is right."""
+    cdef Borrowed source = Borrowed(data)
+    cdef size_t size = block_size(data, 0)
+    cdef Header header
+    memcpy(&header, source.data, sizeof(Header))
+    block = memoryview(data)[:size]
+    if size > source.size or header.checksum != crc32(block[4:]):
+        raise Damaged
+    return block
+
+
 def decode_block(data):
     """The batch in the block that `data` starts with. Bytes after the block save a copy."""
     cdef Borrowed source = Borrowed(data)
     cdef Buffer spare = Buffer()
-    cdef size_t size = block_size(data, 0), i
-    if size > source.size:
-        raise Damaged
+    cdef size_t size = len(checked_block(data)), i
     cdef const uint8_t* at = source.padded(0, size, spare)
     cdef const uint8_t* end = at + size
     cdef Header header
     memcpy(&header, at, sizeof(Header))
-    if header.checksum != crc32(memoryview(data)[4:size]):
-        raise Damaged
     if not 0 < header.rows <= BLOCK_ROWS or not 0 < header.columns <= 8:
         raise Damaged
     at += sizeof(Header)

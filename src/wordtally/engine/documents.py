@@ -18,7 +18,7 @@ from wordtally.engine.resort import sort_by_key
 from wordtally.engine.words import word_runs
 from wordtally.errors import InputError
 from wordtally.options import Options
-from wordtally.outputs.lines import Layout
+from wordtally.outputs.forms import Form
 from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, read_run, write_run
 from wordtally.values import MAX_COUNT
@@ -139,7 +139,7 @@ def document_fields(word: Field, options: Options) -> tuple[Field, ...]:
     return (*fields, Field("per_million", float)) if options.per_million else tuple(fields)
 
 
-def document_rows(driver: Driver, mapped: Mapped, layout: Layout | None) -> Iterator[Any]:
+def document_rows(driver: Driver, mapped: Mapped, form: Form) -> Iterator[Any]:
     options, room, counters = driver.options, driver.budget.room, driver.counters
     runs, stage, weigh = mapped.runs["postings"], Stage(by_document=True), None
     if options.tfidf:
@@ -159,6 +159,6 @@ def document_rows(driver: Driver, mapped: Mapped, layout: Layout | None) -> Iter
         runs = driver.rerun(runs, stage._replace(work=partial(_back_to_words, choice, room)))
         choice = _Choice(False, None, None)
     tokens = counters["tokens"] if options.per_million else None
-    yield from driver.deliver(runs, stage, partial(_present, choice, tokens), layout)
+    yield from driver.deliver(runs, stage, partial(_present, choice, tokens), form)
     if not options.tfidf:
         counters["distinct"] = (pairs or driver.merged_rows) - counters["documents"]

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -14,14 +14,14 @@ from wordtally.engine.progress import Meter
 from wordtally.engine.reducetask import Reduced, ReduceTask, Stage, cut_points
 from wordtally.errors import FunctionError, InputError, ResourceError, UsageError
 from wordtally.options import Options
-from wordtally.outputs.lines import Layout
+from wordtally.outputs.forms import AsRuns, Form, outlet_for
 from wordtally.runtime.base import Runtime
 from wordtally.runtime.local import LocalRuntime
 from wordtally.runtime.signals import cleanup_before_termination
 from wordtally.storage.blobs import BlobWriter, Store
 from wordtally.storage.files import REMOTE_WINDOW, Unreadable, is_url
-from wordtally.storage.parts import Part, PartOutlet, read_part
-from wordtally.storage.runs import DamagedScratch, Run, RunOutlet, read_run
+from wordtally.storage.parts import Part, read_part
+from wordtally.storage.runs import DamagedScratch, Run, read_run
 from wordtally.storage.scratch import Scratch
 
 if TYPE_CHECKING:
@@ -36,14 +36,9 @@ DOCUMENT_NUMBER = 8  # bytes at the start of a per-document key
 Present = Callable[[Batches], Batches]
 
 
-def outlet_for(blob: BlobWriter, layout: Layout | None) -> PartOutlet | RunOutlet:
-    """Where a reducer puts finished rows: as text or, with no layout, as batches."""
-    return PartOutlet(blob, layout.formatter()) if layout else RunOutlet(blob, ordered=False)
-
-
-def _write_out(present: Present, layout: Layout | None, batches: Batches, store: Store) -> Any:
+def _write_out(present: Present, form: Form, batches: Batches, store: Store) -> Any:
     with BlobWriter(store) as blob:
-        outlet = outlet_for(blob, layout)
+        outlet = outlet_for(blob, form)
         for batch in present(batches):
             outlet.add(batch)
         return outlet.finish()
@@ -145,11 +140,9 @@ class Driver:
         """A stage whose work gives new runs."""
         return [run for result in self.reduce(runs, stage) for run in result]
 
-    def deliver(
-        self, runs: list[Run], stage: Stage, present: Present, layout: Layout | None
-    ) -> Iterator[Any]:
-        """The last stage: what `present` makes of the rows, as text or, with no layout, batches."""
-        if layout is None and len(runs) == 1 and runs[0].name and stage.ranges is None:
+    def deliver(self, runs: list[Run], stage: Stage, present: Present, form: Form) -> Iterator[Any]:
+        """The last stage: what `present` makes of the rows, in that form."""
+        if form is None and len(runs) == 1 and runs[0].name and stage.ranges is None:
             # One tally needs no merging, and its batches no formatting: workers would only copy.
             seen = [0, 0]
             self.meter.start("reduce", runs[0].size)
@@ -158,13 +151,18 @@ class Driver:
                 yield batch
             self._conclude(runs, *seen)
             return
-        work = partial(_write_out, present, layout)
+        work = partial(_write_out, present, form)
         for result in self.reduce(runs, stage._replace(work=work)):
-            yield from self.read_back(result)
+            yield from self.read_back(result, form)
 
-    def read_back(self, finished: Sequence[Part | Run]) -> Iterator[Any]:
+    def read_back(self, finished: Sequence[Part | Run], form: Form = None) -> Iterator[Any]:
         for stored in finished:
-            for piece in read_part(stored) if isinstance(stored, Part) else read_run(stored):
+            pieces: Iterable[Any]
+            if isinstance(stored, Part):
+                pieces = read_part(stored)
+            else:
+                pieces = [stored] if isinstance(form, AsRuns) else read_run(stored)
+            for piece in pieces:
                 yield piece
                 self.runtime.keep_busy()
             self.discard([stored])

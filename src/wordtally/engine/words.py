@@ -10,12 +10,12 @@ from wordtally._native.documents import words_of
 from wordtally._native.measures import per_million
 from wordtally._native.rekey import unranked
 from wordtally.batches import Batch, Batches, first_rows, take, where_at_least
-from wordtally.engine.driver import Driver, outlet_for
+from wordtally.engine.driver import Driver
 from wordtally.engine.mapstage import Mapped
 from wordtally.engine.reducetask import Stage
 from wordtally.engine.resort import sort_by_key, sort_by_rank
 from wordtally.options import Options
-from wordtally.outputs.lines import Layout
+from wordtally.outputs.forms import Form, outlet_for
 from wordtally.storage.blobs import BlobWriter, Store
 from wordtally.storage.runs import Run, RunOutlet
 
@@ -90,12 +90,10 @@ class _Sorted(NamedTuple):
     others: list[Run]  # the counts below 1, which only map_reduce gives
 
 
-def _divide(
-    measure: Measure, room: int, layout: Layout | None, batches: Batches, store: Store
-) -> _Sorted:
+def _divide(measure: Measure, room: int, form: Form, batches: Batches, store: Store) -> _Sorted:
     with ExitStack() as stack:
         others = RunOutlet(stack.enter_context(BlobWriter(store)))
-        rare = [outlet_for(stack.enter_context(BlobWriter(store)), layout) for _ in range(RARE)]
+        rare = [outlet_for(stack.enter_context(BlobWriter(store)), form) for _ in range(RARE)]
 
         def frequent() -> Iterator[Batch]:
             for batch in map(measure.select, batches):
@@ -114,38 +112,37 @@ def _divide(
         return _Sorted(runs, [outlet.finish() for outlet in rare], others.finish())
 
 
-def _by_count(
-    driver: Driver, runs: list[Run], measure: Measure, layout: Layout | None
-) -> Iterator[Any]:
+def _by_count(driver: Driver, runs: list[Run], measure: Measure, form: Form) -> Iterator[Any]:
     """Most words are rare, and those of one count are in order already: they skip the sort."""
     stage, room = measure.stage, driver.budget.room
-    ranges = list(driver.reduce(runs, stage._replace(work=partial(_divide, measure, room, layout))))
+    ranges = list(driver.reduce(runs, stage._replace(work=partial(_divide, measure, room, form))))
     driver.counters["distinct"] = driver.merged_rows
     present = partial(_present_ranked, measure, None)
-    yield from driver.deliver([r for part in ranges for r in part.frequent], stage, present, layout)
-    yield from driver.read_back([p for i in range(RARE) for part in ranges for p in part.rare[i]])
+    yield from driver.deliver([r for part in ranges for r in part.frequent], stage, present, form)
+    rare = [stored for i in range(RARE) for part in ranges for stored in part.rare[i]]
+    yield from driver.read_back(rare, form)
     others = [run for part in ranges for run in part.others]
     ranked = driver.rerun(others, stage._replace(work=partial(_rank, measure, room, None)))
-    yield from driver.deliver(ranked, stage, present, layout)
+    yield from driver.deliver(ranked, stage, present, form)
 
 
 def word_rows(
-    driver: Driver, runs: list[Run], measure: Measure, options: Options, layout: Layout | None
+    driver: Driver, runs: list[Run], measure: Measure, options: Options, form: Form
 ) -> Iterator[Any]:
     """Any order but that of the words is a second sort, of keys that start with their rank."""
     room, top, stage = driver.budget.room, options.top, measure.stage
     if top is None and options.sort == "word":
-        yield from driver.deliver(runs, stage, partial(_present, measure), layout)
+        yield from driver.deliver(runs, stage, partial(_present, measure), form)
         driver.counters["distinct"] = driver.merged_rows
         return
     if top is None and measure.rank is _count:
-        yield from _by_count(driver, runs, measure, layout)
+        yield from _by_count(driver, runs, measure, form)
         return
     runs = driver.rerun(runs, stage._replace(work=partial(_rank, measure, room, top)))
     driver.counters["distinct"] = driver.merged_rows
     stage = Stage(width=stage.width, ranges=None if top is None else 1)
     if options.sort == "count" or top is None:
-        yield from driver.deliver(runs, stage, partial(_present_ranked, measure, top), layout)
+        yield from driver.deliver(runs, stage, partial(_present_ranked, measure, top), form)
         return
     runs = driver.rerun(runs, stage._replace(work=partial(_back_to_words, room, top)))
-    yield from driver.deliver(runs, Stage(width=stage.width), partial(_present, measure), layout)
+    yield from driver.deliver(runs, Stage(width=stage.width), partial(_present, measure), form)

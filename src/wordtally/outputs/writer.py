@@ -8,9 +8,9 @@ from wordtally.batches import Field
 from wordtally.compression import split_extensions
 from wordtally.errors import UsageError, require_extra
 from wordtally.options import Options
-from wordtally.outputs.lines import Layout, layout_for
+from wordtally.outputs.lines import layout_for
 from wordtally.storage.blobs import Blob
-from wordtally.storage.runs import Run, RunWriter
+from wordtally.storage.runs import RunWriter
 
 EXTENSIONS = {
     ".csv": "csv",
@@ -24,7 +24,7 @@ EXTENSIONS = {
 
 class Result(NamedTuple):
     fields: tuple[Field, ...]
-    rows: Callable[[Layout | None], Iterator[Any]]  # chunks of text, or with no layout, batches
+    rows: Callable[[Any], Iterator[Any]]  # in a Form; only the rows of a job come as runs
     header: Callable[[], bytes] | None = None  # if it can be a .tally
 
 
@@ -44,16 +44,14 @@ def output_format(options: Options) -> tuple[str, str | None]:
     return format, codec
 
 
-def write_batches(
-    write: Callable[[Any], object], result: Result, blob: Callable[[], Blob], as_tally: bool
-) -> Run:
-    if as_tally and result.header is None:
+def _write_tally(write: Callable[[Any], object], result: Result) -> None:
+    """The rows are cut into blocks anew, so that the bytes do not depend on the reducers."""
+    if result.header is None:
         raise UsageError("a .tally holds words and counts only; choose another format")
-    header = result.header() if as_tally and result.header else b""
-    writer = RunWriter(write, header, ordered=as_tally)
+    writer = RunWriter(write, result.header())
     for batch in result.rows(None):
         writer.add(batch)
-    return writer.finish(blob)
+    writer.finish(lambda: Blob("", 0))
 
 
 def write_result(
@@ -61,7 +59,7 @@ def write_result(
 ) -> None:
     format, codec = output_format(options)
     if format == "tally":
-        write_batches(write, result, lambda: Blob("", 0), as_tally=True)
+        _write_tally(write, result)
     elif format == "parquet":
         from wordtally.outputs.arrow import write_parquet
 

@@ -10,7 +10,14 @@ from typing import Any, NamedTuple
 
 from isal.isal_zlib import crc32
 
-from wordtally._native.blocks import HEADER_SIZE, BlockWriter, Damaged, block_size, decode_block
+from wordtally._native.blocks import (
+    HEADER_SIZE,
+    BlockWriter,
+    Damaged,
+    block_size,
+    checked_block,
+    decode_block,
+)
 from wordtally._native.columns import Numbers, Text
 from wordtally.batches import Batch, Batches, cut, join
 from wordtally.errors import Error, InputError, ResourceError, reason
@@ -66,18 +73,37 @@ class RunWriter:
         if self.ordered:
             self.total += batch[1].sum()
 
+    def append(self, run: Run) -> None:
+        """Copy a run's blocks as they are. Its rows must follow those before, with none waiting."""
+        try:
+            with run.blob.open() as reader:
+                keys, offsets = read_index(reader, run)
+                for row in range(len(keys)):
+                    self._index(keys[row], self.offset + offsets[row] - run.start)
+                for data, _ in _stored_blocks(reader, run.start, run.end):
+                    self._write_block(checked_block(data))
+        except (OSError, Damaged) as error:
+            raise read_failure(run.name, run.blob, error) from None
+        self.rows, self.total = self.rows + run.rows, self.total + run.total
+
     def _add_block(self, block: Any, first: bytes, last: bytes) -> None:
+        if self.ordered and self.last is not None:
+            shared = len(os.path.commonprefix([self.last, first]))  # noqa: RUF071
+            self._index(first[: shared + 1], self.offset)
+        self.last = last[:MAX_INDEX_KEY]
+        self._write_block(block)
+
+    def _index(self, key: bytes, offset: int) -> None:
         self.unindexed += 1
-        if self.ordered and self.last is not None and self.unindexed >= self.stride:
-            key = first[: len(os.path.commonprefix([self.last, first])) + 1]  # noqa: RUF071
-            if len(key) <= MAX_INDEX_KEY:
-                self.keys.append(key)
-                self.offsets.append(self.offset)
-                self.unindexed = 0
+        if self.unindexed >= self.stride and len(key) <= MAX_INDEX_KEY:
+            self.keys.append(key)
+            self.offsets.append(offset)
+            self.unindexed = 0
             if len(self.keys) == MAX_INDEX_ENTRIES:
                 del self.keys[::2], self.offsets[::2]
                 self.stride *= 2
-        self.last = last[:MAX_INDEX_KEY]
+
+    def _write_block(self, block: Any) -> None:
         self.write(block)
         self.offset += len(block)
         self.largest = max(self.largest, len(block))
@@ -166,8 +192,7 @@ def open_run(blob: Blob, name: str) -> tuple[Run, bytes]:
         raise read_failure(name, blob, error) from None
 
 
-def read_blocks(reader: Reader, start: int, end: int) -> Iterator[tuple[Batch, int]]:
-    """Each batch, and the offset after it."""
+def _stored_blocks(reader: Reader, start: int, end: int) -> Iterator[tuple[bytes, int]]:
     if isinstance(reader, RemoteReader):
         reader.horizon = end + PADDING
     data, size = reader.read(start, HEADER_SIZE) if start < end else b"", 0
@@ -177,7 +202,12 @@ def read_blocks(reader: Reader, start: int, end: int) -> Iterator[tuple[Batch, i
             raise Damaged
         data = reader.read(start, size + PADDING)  # and with it the next block's header
         start += size
-        yield decode_block(data), start
+        yield data, start
+
+
+def read_blocks(reader: Reader, start: int, end: int) -> Iterator[tuple[Batch, int]]:
+    """Each batch, and the offset after it."""
+    return ((decode_block(data), after) for data, after in _stored_blocks(reader, start, end))
 
 
 def checked(batch: Batch, width: int) -> Batch:
