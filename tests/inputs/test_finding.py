@@ -75,6 +75,14 @@ def test_a_file_of_the_corpus_is_not_taken_for_an_old_output(inputs, option):
     assert Path("in/b").read_text() == "b"
     output("count", inputs, "-o", "in/b", "--exclude", "b")
     assert Path("in/b").read_text() == "a\t1\n"
+    assert_refused(run("count", inputs, option, write("in/b", "my own notes")), 2, "in/b")
+
+
+def test_a_shard_is_not_written_where_the_others_read():
+    write("in/deep/a", "a")
+    assert_refused(run("count", "in", "--shard", "0/2", "-o", "in/deep/0.tsv"), 2, "other shards")
+    output("count", "in", "--shard", "0/1", "-o", "in/deep/0.tsv", "--exclude", "*.tsv")
+    assert Path("in/deep/0.tsv").read_text() == "a\t1\n"
 
 
 @pytest.mark.parametrize(

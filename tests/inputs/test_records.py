@@ -1,5 +1,6 @@
 import gzip
 import json
+import uuid
 
 import pandas as pd
 import polars as pl
@@ -110,6 +111,35 @@ def test_a_json_array_is_named(indent):
     assert_refused(run("count", name), 1, "a.json, line 1", "JSON array", "jq -c")
 
 
+@pytest.mark.parametrize(
+    ("ids", "names"),
+    [
+        (["x", ""], ["x", ""]),
+        ([12345678901.0, None], ["12345678901.0", "a.parquet:2"]),
+        ([b"\xf4x", b"\xf5x"], ["\\xf4x", "\\xf5x"]),
+        (pa.array([bytes(16), None], pa.uuid()), [str(uuid.UUID(int=0)), "a.parquet:2"]),
+    ],
+)
+def test_ids_in_parquet(ids, names):
+    pq.write_table(pa.table({"id": ids, "text": ["a", "b"]}), "a.parquet")
+    table = wt.count("a.parquet", id_field="id", per_document=True)
+    assert list(table["document"]) == names
+
+
+def test_odd_parquet_columns():
+    views = pa.array([["a", "b"], None, ["a"]], pa.list_view(pa.string()))
+    pq.write_table(pa.table([views, [1, 2, 3], [4, 5, 6]], names=["t", "n", "n"]), "a.parquet")
+    assert_refused(run("count", "a.parquet", "--field", "t[]"), 1, "holds list_view")
+    assert_refused(run("count", "a.parquet", "--field", "n"), 1, "2 columns are named 'n'")
+
+
+def test_fields_that_disagree_about_a_list():
+    name = write("a.jsonl", '{"a": {"b": "x", "id": "7"}}')
+    assert list(wt.count(name, field="a.b", id_field="a[].id", per_document=True)) == [
+        ("7", "x", 1)
+    ]
+
+
 def test_damaged_parquet():
     pq.write_table(pa.table({"text": ["a b"] * 99}), "a.parquet")
     with open("a.parquet", "r+b") as file:
@@ -123,7 +153,9 @@ def test_damaged_parquet():
         tuple,
         pl.Series,
         lambda texts: pl.Series(texts, dtype=pl.Categorical),
+        lambda texts: pl.Series(texts, dtype=pl.Object),
         pd.Series,
+        lambda texts: pd.Series(texts, dtype="string").astype(object),
         lambda texts: pd.Series(texts, dtype=object),
         lambda texts: pd.Series(texts, dtype="category"),
         lambda texts: pa.chunked_array([texts[:1], [], texts[1:]], pa.string()),
@@ -136,7 +168,17 @@ def test_columns(column):
 
 
 @pytest.mark.parametrize(
-    "texts", ["one string", [b"bytes"], [1], 5, {"a": "b"}, pl.DataFrame({"a": ["b"]})]
+    "texts",
+    [
+        "one string",
+        [b"bytes"],
+        [1],
+        5,
+        {"a": "b"},
+        pd.Series(["a", 1], dtype="category"),
+        pd.cut(pd.Series([1, 2]), 2),
+        pl.DataFrame({"a": ["b"]}),
+    ],
 )
 def test_texts_must_be_strings(texts):
     with pytest.raises(wt.UsageError):

@@ -42,7 +42,35 @@ def test_a_record_is_not_taken_for_the_header(above):
     assert_refused(run("count", name, "--field", "comment"), 1, "fields id, type, Comment Text")
 
 
-@pytest.mark.parametrize("title", ["Title,,\n", "a,b,c\n\n", "a,b,c\n,,\n", "May 1, 2020\n"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        "type,body\nimage,a cat\ntext,hello\nvideo,a dog\n",
+        "id,type,body,\n1,image,hello,\n2,text,foo,\n3,video,bar,\n",
+        ",type,body,lang\n0,text,foo,en\n1,video,bar,en\n",
+        'id,body,lang\n1,"dear all,\ntext, then more",en\n2,foo,en\n',
+        'id,body\n1,"dear all,\ntext\nmore"\n2,foo\n',
+    ],
+)
+def test_a_cell_is_not_taken_for_a_missing_column(table):
+    with pytest.raises(wt.InputError, match=r"fields .*body"):
+        wt.count(write("a.csv", table), field="text")
+
+
+def test_tables_joined_by_cat():
+    first = "id ,date,text \n1,2020,a\n"
+    name = write("a.csv", f"{first}{first}ID,Date,Text\n2,2021,b\n")
+    assert wt.count(name, field="text") == {"a": 2, "b": 1}
+    name = write("a.csv", f"{first}text,id,date\nb,2,2021\n")
+    with pytest.raises(wt.InputError, match="line 3: a second header"):
+        wt.count(name, field="text", errors="skip")
+    assert wt.count(write("a.csv", "Text\na\ntext\n"), field="text") == {"a": 1, "text": 1}
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Title,,\n", "text,,\n", "Text\nMay 1, 2020\n", "a,b,c\n\n", "a,b,c\n,,\n", "May 1, 2020\n"],
+)
 def test_titles_above_the_header(title):
     assert wt.count(write("a.csv", f"{title}id,n,text\n1,2,a\n"), field="text") == {"a": 1}
 

@@ -65,16 +65,22 @@ cdef int append_document(Buffer text, str string) except -1:
     return 0
 
 
+cdef inline bint is_missing(value) except -1:
+    if isinstance(value, float):
+        return value != value
+    return value is None or type(value).__name__ == "NAType"  # pandas.NA
+
+
 def pack_strings(strings, size_t limit):
     """(padded text, ends) for the next strings of an iterator, up to about `limit` bytes.
 
-    None and NaN, which mark missing values, are empty documents.
+    Missing values are empty documents.
     """
     cdef Buffer text = Buffer(), ends = Buffer()
     for string in strings:
         if isinstance(string, str):
             append_document(text, <str>string)
-        elif string is not None and not (isinstance(string, float) and string != string):
+        elif not is_missing(string):
             raise UsageError(f"the texts must be strings, not {type(string).__name__}")
         (<int64_t*>extend(ends, sizeof(int64_t)))[0] = text.size
         if text.size + ends.size >= limit:

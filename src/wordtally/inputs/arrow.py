@@ -27,9 +27,14 @@ def strings_at(array: Any, path: Path) -> Any:
             return array.view(pa.binary())
         if array.type in (pa.large_string(), pa.large_binary()):
             return array.view(pa.large_binary())
+        if _is_list(array.type):
+            raise WrongShape("holds a list; write [] after its name")
         if pa.types.is_nested(array.type):
-            what = "a list; write [] after its name" if _is_list(array.type) else "an object"
-            raise WrongShape(f"holds {what}")
+            what = "an object" if pa.types.is_struct(array.type) else array.type
+            raise WrongShape(f"holds {what}, which is not text")
+        if array.type in (pa.float64(), pa.uuid()):  # as JSON has them, and not as Arrow casts
+            texts = [None if value is None else str(value) for value in array.to_pylist()]
+            return pa.array(texts, pa.large_binary())
         if not any(word in str(array.type) for word in ("string", "binary")):
             array = array.cast(pa.large_string())
         return array.cast(pa.large_binary())

@@ -138,6 +138,7 @@ class Finder:
                     self._add_file(path, status, named=False)
             elif _file_key(status) not in visited:
                 visited.add(_file_key(status))
+                self._check_shard_output(path, relative)
                 for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
                     inner = f"{relative}/{entry.name}" if relative else entry.name
                     if entry.name.startswith((".", PREFIX)) or not self.is_wanted(inner, True):
@@ -148,6 +149,16 @@ class Finder:
                         folders.append((entry.path, inner))
                     elif self.is_wanted(inner):
                         self._add_file(entry.path, entry.stat(), named=False)
+
+    def _check_shard_output(self, folder: str, relative: str) -> None:
+        if self.options.shard and (output := self.options.output or "-") != "-":
+            parent, name = os.path.split(os.path.realpath(output))
+            is_read = not name.startswith(".") and self.is_wanted(os.path.join(relative, name))
+            if is_read and parent == os.path.realpath(folder):
+                raise UsageError(
+                    f"{output} is in an input folder, where the other shards would count it;"
+                    " write it elsewhere"
+                )
 
     def _add_url(self, url: str) -> None:
         system, path = filesystem(url)

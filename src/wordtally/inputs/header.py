@@ -1,7 +1,8 @@
 """Finding a table's header, which says how its rows are written and where the fields are."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, takewhile
 from typing import Any, NamedTuple
 
 from wordtally._native.refine import nfc
@@ -54,47 +55,76 @@ def _column(source: Source, cells: list[str], field: str) -> int:
     return places[0]
 
 
-def _check_no_rival(source: Source, header: Header, above: list[str], field: str) -> None:
-    """Under a full row of its own width, the row that holds the field may well be a record.
+class _Row(NamedTuple):
+    dialect: Dialect
+    cells: list[str]
+    start: int  # line
+    end: int
 
-    A title with a comma in it has two cells, so tables that narrow are taken as they come.
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+def _readings(lines: list[str], dialects: list[Dialect]) -> Iterator[list[_Row]]:
+    """Each row, in each dialect. A line within a quoted cell of any of them starts no row."""
+    start = 0
+    while start < len(lines):
+        found = []
+        for dialect in dialects:
+            rows = dialect.rows(lines[start:], strict=False)
+            cells = [cell.strip() for cell in next(rows, [])]
+            found.append(_Row(dialect, cells, start, start + rows.line_num))
+        yield found
+        start = max(row.end for row in found)
+
+
+def _row_with(field: str, readings: Iterator[list[_Row]]) -> _Row | None:
+    """The first, in the dialect that gives it most cells; but a title may say the same."""
+    title = None
+    for rows in readings:
+        if holding := [row for row in rows if _places(row.cells, field)]:
+            row = max(holding, key=lambda row: len(row.cells))
+            if row.filled > 1 or (row.cells == [field] and not title):
+                return row
+            title = title or row
+    return title
+
+
+def _rival(header: _Row, lines: list[str]) -> _Row | None:
+    """A row above that may be the real header, with this one among its records.
+
+    A title with a comma in it has two cells, so one such row is not enough.
     """
-    width, rival = len(header.cells), None
-    for row in reversed(list(header.dialect.rows(above, strict=False))):
-        if len(row) != width or width < 3 or not any(row):
-            break
-        rival = row if all(row[1:]) else rival
-    if rival:
-        raise InputError(
-            f"{source.label}: line {len(above) + 1} holds {field!r}, but seems to be a record under"
-            f" the fields {_listed(rival)}. Choose one with --field or, if that line is the header,"
-            " remove the rows above it"
-        )
+    above = [row for (row,) in _readings(lines[: header.start], [header.dialect])]
+    alike = list(takewhile(lambda r: r.filled and len(r.cells) == len(header.cells), above[::-1]))
+    for row in alike[::-1]:
+        pairs = zip(row.cells[1:], header.cells[1:], strict=True)  # pandas names no index
+        if row.filled > (1 if len(alike) > 1 else 2) and all(n or not cell for n, cell in pairs):
+            return row
+    return None
 
 
 def find_header(source: Source, lines: list[str], reading: Reading) -> Header:
-    """The first row that holds the field, cut at the delimiter that gives it the most cells."""
     options, fields = reading.options, wanted_fields(reading)
     usual = "\t,;" if split_extensions(source.name)[0] == ".tsv" else ",;\t"
-    widest: list[str] = []
-    for number, line in enumerate(lines):
-        found = []
-        for delimiter in options.delimiter or usual:
-            dialect = Dialect(delimiter, not options.literal_quotes, spaced=delimiter != " ")
-            rows = dialect.rows(lines[number:], strict=False)
-            cells = [cell.strip() for cell in next(rows, [])]
-            if _places(cells, fields[0]):
-                found.append((dialect, cells, number + rows.line_num))
-            elif len(cells) > len(widest) and line.strip() and number < 5:
-                widest = cells
-        if found:
-            dialect, cells, end = max(found, key=lambda header: len(header[1]))
-            spaced = dialect.spaced and f"{dialect.delimiter} " in lines[end - 1]
-            columns = [_column(source, cells, field) for field in fields]
-            header = Header(dialect._replace(spaced=spaced), cells, columns, end)
-            _check_no_rival(source, header, lines[:number], fields[0])
-            return header
-    raise InputError(
-        f"{source.label}: no header holds the field {fields[0]!r}; the fields found"
-        f" are {_listed(widest)}. Choose one with --field, or set the separator with --delimiter"
-    )
+    dialects = [
+        Dialect(delimiter, not options.literal_quotes, spaced=delimiter != " ")
+        for delimiter in options.delimiter or usual
+    ]
+    if not (row := _row_with(fields[0], _readings(lines, dialects))):
+        first = chain.from_iterable(islice(_readings(lines, dialects), 5))
+        widest = max(first, key=lambda row: row.filled).cells
+        raise InputError(
+            f"{source.label}: no header holds the field {fields[0]!r}; the fields found are"
+            f" {_listed(widest)}. Choose one with --field, or set the separator with --delimiter"
+        )
+    if rival := _rival(row, lines):
+        raise InputError(
+            f"{source.label}: line {row.start + 1} holds {fields[0]!r}, but seems to be a record"
+            f" under the fields {_listed(rival.cells)}. Choose one with --field or, if that line is"
+            " the header, remove the rows above it"
+        )
+    spaced = row.dialect.spaced and f"{row.dialect.delimiter} " in lines[row.end - 1]
+    columns = [_column(source, row.cells, field) for field in fields]
+    return Header(row.dialect._replace(spaced=spaced), row.cells, columns, row.end)

@@ -31,17 +31,17 @@ Columns = list[list[str | None]]
 
 def _shape(paths: list[Path]) -> Any:
     """The type of a value that has only these paths. Floats are left out: they keep their text."""
-    if any(not path for path in paths):
+    if not all(paths) or len({path[0] is EACH for path in paths}) > 1:
         return str | int | bool
     if paths[0][0] is EACH:
         return list[_shape([path[1:] for path in paths]) | None]  # type: ignore[misc]
-    keys = dict.fromkeys(path[0] for path in paths if path[0] is not EACH)
+    keys = dict.fromkeys(path[0] for path in paths)
     # Not a TypedDict, in which msgspec finds no key beyond ASCII.
     fields = [
         (f"f{i}", _shape([path[1:] for path in paths if path[0] == key]) | None, None)
         for i, key in enumerate(keys)
     ]
-    names = {f"f{i}": key for i, key in enumerate(keys)}
+    names = {f"f{i}": str(key) for i, key in enumerate(keys)}
     return msgspec.defstruct("Record", fields, rename=names, gc=False)
 
 

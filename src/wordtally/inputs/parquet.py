@@ -56,6 +56,9 @@ def _group_blocks(
     fields = wanted_fields(reading)
     paths, columns = zip(*(_leaves(file, field) for field in fields), strict=True)
     wanted = sorted({name for names in columns for name in names})
+    for name in (path[0] for path in paths if path):
+        if (copies := file.schema_arrow.names.count(name)) > 1:
+            raise InputError(f"{source.name}: {copies} columns are named {name!r}")
     group = file.metadata.row_group(index)
     stored = sum(
         column.total_uncompressed_size
@@ -87,7 +90,10 @@ def _group_blocks(
                 notes.fields.update(offered(file.schema_arrow))
         names = None
         if len(values) > 1:
-            ids = (name and name.decode(errors="replace") for name in values[1].to_pylist())
+            ids = [
+                None if name is None else name.decode(errors="backslashreplace")
+                for name in values[1].to_pylist()
+            ]
             names = document_names(source, range(before + 1, before + 1 + batch.num_rows), ids)
         yield arrow_block(source, values[0], before, names)
         before += batch.num_rows

@@ -18,6 +18,11 @@ from wordtally.inputs.fields import document_names, packed
 from wordtally.inputs.header import Header, find_header
 
 HEADER_SEARCH = 100  # lines, within the first RECORD_STEP bytes
+LABEL = 32  # characters, enough to tell most cells from a column's name
+
+
+class _OtherHeader(Exception):
+    """The rows after it would be misread, so it cannot be skipped."""
 
 
 def _lines(block: Block, reading: Reading) -> io.StringIO:
@@ -80,19 +85,26 @@ def parse_rows(block: Block, reading: Reading, notes: Notes) -> tuple[Block, int
     dialect, header, columns, _ = block.header
     rows, width = dialect.rows(_lines(block, reading), strict=True), len(header)
     column, id_column = columns[0], columns[-1]
+    labels = [cell.lower() for cell in header]
+    suspects = {"", *(label[:LABEL] for label in labels)}  # first cells of empty rows and headers
     texts, ids, malformed, ended = [], [], set[int](), 0
     while True:
         try:
             for row in rows:
-                if len(row) != width or not row[column].strip() or row == header:
-                    row = _unusual_row(row, header)
+                if len(row) != width or row[0].strip()[:LABEL].lower() in suspects:
+                    row = _unusual_row(row, labels, column)
                 if row:
                     texts.append(row[column])
                     ids.append(row[id_column])
                 ended = rows.line_num
             break
-        except csv.Error as error:
+        except (csv.Error, _OtherHeader) as error:
             first, last = (block.line or 0) + ended + 1, (block.line or 0) + rows.line_num
+            if isinstance(error, _OtherHeader):
+                raise InputError(
+                    f"{block.source.label}, line {first}: a second header has the columns in"
+                    " another order; give the tables as separate files"
+                ) from None
             if reading.options.errors != "skip":
                 raise InputError(
                     f"{block.source.label}, line {first}: malformed row ({error});"
@@ -112,14 +124,18 @@ def parse_rows(block: Block, reading: Reading, notes: Notes) -> tuple[Block, int
     return packed(block, texts, names), records
 
 
-def _unusual_row(row: list[str], header: list[str]) -> list[str | None]:
+def _unusual_row(row: list[str], labels: list[str], column: int) -> list[str | None]:
     """The row at the header's width or, if it is not a record, with no cells."""
-    width = len(header)
+    width, cells = len(labels), [cell.strip(" \t\x1a").lower() for cell in row]
     if any(map(str.strip, row[width:])):
         raise csv.Error(f"{len(row)} cells under a header of {width}")
-    if row and (width == 1 or (row != header and "".join(row).strip(" \t\x1a"))):
-        return [*row, *[None] * (width - len(row))]
-    return []
+    if width > 1:  # in one column, a record may be empty or may equal the header
+        filled = {*cells} - {""}
+        if not filled or filled == {*labels} - {""}:
+            if filled and cells[column : column + 1] != [labels[column]]:
+                raise _OtherHeader
+            return []
+    return [*row, *[None] * (width - len(row))] if row else []
 
 
 def table_blocks(blocks: Iterator[Block], reading: Reading, notes: Notes) -> Iterator[Block]:

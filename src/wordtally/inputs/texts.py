@@ -5,13 +5,13 @@ from importlib.util import find_spec
 from typing import Any
 
 from wordtally._native.records import pack_strings
-from wordtally.errors import UsageError
+from wordtally.errors import UsageError, reason
 from wordtally.inputs.blocks import Block
 from wordtally.inputs.sources import Source
 
 
 def is_arrow_column(texts: Any) -> bool:
-    if str(getattr(texts, "dtype", "")) == "object":  # its strings are Python objects already
+    if str(getattr(texts, "dtype", "")).lower() == "object":  # it holds Python objects
         return False
     exports = hasattr(texts, "__arrow_c_stream__") or hasattr(texts, "__arrow_c_array__")
     return exports and find_spec("pyarrow") is not None
@@ -31,10 +31,14 @@ def texts_source(texts: Any) -> Source:
 
 def text_blocks(source: Source, step: int) -> Iterator[Block]:
     if is_arrow_column(source.texts):
-        from wordtally.inputs.arrow import column_blocks
+        from wordtally.inputs.arrow import column_blocks, pa
 
         try:
             yield from column_blocks(source, step)
+        except MemoryError:
+            raise
+        except (pa.ArrowException, UnicodeError) as error:
+            raise UsageError(f"the texts cannot be read as strings: {reason(error)}") from None
         except TypeError as error:
             raise UsageError(f"the texts must be strings, not {error}") from None
         return

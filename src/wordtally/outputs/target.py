@@ -75,7 +75,6 @@ class FileTarget(Target):
             self.named = True
         super().__init__(name, fd)
         self.spool = Spool(fd)
-        mark_output(fd)
         if old:
             with suppress(OSError):
                 os.fchmod(fd, mode)
@@ -86,6 +85,7 @@ class FileTarget(Target):
 
     def _commit(self) -> None:
         self.spool.finish()
+        mark_output(self.fd)
         if not self.named:
             # Giving a folder descriptor, though unused, makes Python call linkat, which follows.
             os.link(f"/proc/self/fd/{self.fd}", self.temporary, src_dir_fd=self.fd)
