@@ -126,7 +126,7 @@ class PieceReader:
         if block.ends is not None:
             yield self._named(block)
         elif self.reading.kind == "csv":
-            from wordtally.inputs.tables import parse_rows
+            from wordtally.inputs.rows import parse_rows
 
             yield parse_rows(block, self.reading, self.notes)[0]
         elif self.reading.kind == "jsonl":
