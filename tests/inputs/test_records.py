@@ -133,6 +133,13 @@ def test_odd_parquet_columns():
     assert_refused(run("count", "a.parquet", "--field", "n"), 1, "2 columns are named 'n'")
 
 
+@pytest.mark.parametrize("split_size", [None, 4])
+def test_a_mark_alone_on_a_line_is_not_a_record(split_size):
+    name = write("a.jsonl", '\ufeff\n{"text": "a"}\n\ufeff{"text": "b"}\n')
+    table = wt.count(name, per_document=True, split_size=split_size)
+    assert list(table["document"]) == ["a.jsonl:1", "a.jsonl:2"]
+
+
 def test_fields_that_disagree_about_a_list():
     name = write("a.jsonl", '{"a": {"b": "x", "id": "7"}}')
     assert list(wt.count(name, field="a.b", id_field="a[].id", per_document=True)) == [

@@ -159,8 +159,13 @@ def count_lines(data, size_t start, size_t end):
     return lines
 
 
+cdef inline bint is_filler(uint8_t byte) noexcept:
+    """A space, a tab, or a byte of U+FEFF."""
+    return byte in (0x20, 0x09, 0xEF, 0xBB, 0xBF)
+
+
 def count_json_lines(data, size_t start, size_t end):
-    """(the lines of data[start:end] with more than spaces and tabs, whether all are in braces)"""
+    """(the lines of data[start:end] with more than filler, whether all are in braces)"""
     cdef Scanner scanner = Scanner(b"\r\n")
     cdef Buffer spare = Buffer()
     cdef size_t i, first, last, lines = 0, braced = 0
@@ -168,10 +173,10 @@ def count_json_lines(data, size_t start, size_t end):
     while scanner.advance():
         for i in range(scanner.found):
             first, last = scanner.spans[i].start, scanner.spans[i].end - 1
-            while first < last and scanner.text[first] in b" \t":
+            while first < last and is_filler(scanner.text[first]):
                 first += 1
-            while first < last and scanner.text[last] in b" \t":
+            while first < last and is_filler(scanner.text[last]):
                 last -= 1
-            lines += scanner.text[first] not in b" \t"
+            lines += not is_filler(scanner.text[first])
             braced += scanner.text[first] == b"{" and scanner.text[last] == b"}"
     return lines, braced == lines

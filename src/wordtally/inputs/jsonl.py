@@ -148,7 +148,7 @@ class JsonLines:
         columns: Columns = [[] for _ in self.fields]
         number = block.record
         for index, line in enumerate(text.splitlines()):
-            number += bool(line.strip(b" \t"))
+            number += bool(line.strip(b" \t" + MARK))
             try:
                 if (record := self._record(line)) is None:
                     continue
