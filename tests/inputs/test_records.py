@@ -76,6 +76,11 @@ def test_json_as_programs_write_it():
     assert wt.count(write("a.log", "\r\n".join(lines)), field="a.b") == expected
 
 
+@pytest.mark.parametrize("other", ["1", "NaN"])
+def test_an_integer_counts_the_same_whichever_parser_reads_it(other):
+    assert wt.count(write("a.jsonl", f'{{"text": -0, "other": {other}}}\n')) == {"0": 1}
+
+
 @pytest.mark.parametrize("escaped", [False, True])
 @pytest.mark.parametrize("key", ["текст", "内容", "é x", 'a"b', "a\\b", "@message"])
 def test_any_key_can_be_a_field(key, escaped):
@@ -131,6 +136,25 @@ def test_odd_parquet_columns():
     pq.write_table(pa.table([views, [1, 2, 3], [4, 5, 6]], names=["t", "n", "n"]), "a.parquet")
     assert_refused(run("count", "a.parquet", "--field", "t[]"), 1, "holds list_view")
     assert_refused(run("count", "a.parquet", "--field", "n"), 1, "2 columns are named 'n'")
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [
+        (pd.period_range("2024-01", periods=2, freq="M"), "pandas.period"),
+        (pd.to_timedelta(["1 day", "2 s"]), "duration"),
+    ],
+)
+def test_a_value_is_not_counted_as_the_integer_that_stores_it(values, kind):
+    column = pa.array(pd.Series(values))
+    nested = pa.StructArray.from_arrays([column], ["x"])
+    listed = pa.ListArray.from_arrays([0, 1, 2], column)
+    pq.write_table(pa.table({"top": column, "in": nested, "all": listed}), "a.parquet")
+    for field in ("top", "in.x", "all[]"):
+        assert_refused(run("count", "a.parquet", "--field", field), 1, f"holds {kind}")
+    for texts in (pd.Series(values), pd.Series(values, dtype="category")):
+        with pytest.raises(wt.UsageError, match=f"holds {kind}"):
+            wt.count_texts(texts)
 
 
 @pytest.mark.parametrize("split_size", [None, 4])

@@ -17,10 +17,23 @@ def _is_list(kind: Any) -> bool:
     return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
 
 
-def strings_at(array: Any, path: Path) -> Any:
+def _check_meaning(kind: Any, metadata: dict[bytes, bytes]) -> None:
+    """Arrow would cast a duration or a pandas Period to the integer that stores it.
+
+    An extension type whose library is not loaded is known only by its field's metadata.
+    """
+    name = getattr(kind, "extension_name", metadata.get(b"ARROW:extension:name", b"").decode())
+    stored = getattr(kind, "storage_type", kind)
+    if pa.types.is_duration(kind) or (name and pa.types.is_integer(stored)):
+        raise WrongShape(f"holds {name or kind}, which is not text; convert it to strings")
+
+
+def strings_at(array: Any, path: Path, metadata: dict[bytes, bytes] | None = None) -> Any:
     """The values at a path, as a binary array. A list's items are lines of one value."""
+    _check_meaning(array.type, metadata or {})
     if pa.types.is_dictionary(array.type):
-        return strings_at(array.dictionary, path).cast(pa.large_binary()).take(array.indices)
+        values = strings_at(array.dictionary, path, metadata)
+        return values.cast(pa.large_binary()).take(array.indices)
     if not path:
         # A view costs nothing, whereas a cast imports pyarrow.compute.
         if array.type in (pa.string(), pa.binary()):
@@ -40,11 +53,12 @@ def strings_at(array: Any, path: Path) -> Any:
         return array.cast(pa.large_binary())
     if path[0] is EACH:
         if not _is_list(array.type):
-            return strings_at(array, path[1:])
+            return strings_at(array, path[1:], metadata)
         import pyarrow.compute as pc
 
         lists = array.cast(pa.large_list(array.type.value_type))
-        items = strings_at(lists.values, path[1:]).cast(pa.large_binary())
+        items = strings_at(lists.values, path[1:], array.type.value_field.metadata)
+        items = items.cast(pa.large_binary())
         if len(items) == items.null_count > 0:
             return pa.nulls(len(array), pa.large_binary())
         lists = pa.LargeListArray.from_arrays(lists.offsets, items.fill_null(b""))
@@ -54,7 +68,8 @@ def strings_at(array: Any, path: Path) -> Any:
         raise WrongShape("goes through a list; write [] after the list's name")
     if not pa.types.is_struct(array.type) or array.type.get_field_index(path[0]) < 0:
         return pa.nulls(len(array), pa.large_binary())
-    return strings_at(array.flatten()[array.type.get_field_index(path[0])], path[1:])
+    index = array.type.get_field_index(path[0])
+    return strings_at(array.flatten()[index], path[1:], array.type.field(index).metadata)
 
 
 def offered(kind: Any, prefix: str = "") -> Iterator[str]:

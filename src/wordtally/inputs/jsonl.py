@@ -25,7 +25,10 @@ from wordtally.inputs.fields import (
 )
 
 REFUSED = (msgspec.MsgspecError, UnicodeDecodeError, RecursionError)
-LENIENT = JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+# Numbers keep their text, but for the one integer that msgspec reads as another.
+LENIENT = JSONDecoder(
+    parse_int=lambda text: "0" if text == "-0" else text, parse_float=str, parse_constant=str
+)
 Columns = list[list[str | None]]
 
 

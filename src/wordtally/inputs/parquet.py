@@ -78,8 +78,9 @@ def _group_blocks(
         values = []
         for field, path in zip(fields, paths, strict=True):
             if path and path[0] in batch.schema.names:
+                metadata = batch.schema.field(path[0]).metadata
                 try:
-                    values.append(strings_at(batch.column(path[0]), path[1:]))
+                    values.append(strings_at(batch.column(path[0]), path[1:], metadata))
                 except WrongShape as error:
                     raise InputError(f"{source.name}: the field {field!r} {error}") from None
             else:

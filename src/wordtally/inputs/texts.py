@@ -7,6 +7,7 @@ from typing import Any
 from wordtally._native.records import pack_strings
 from wordtally.errors import UsageError, reason
 from wordtally.inputs.blocks import Block
+from wordtally.inputs.fields import WrongShape
 from wordtally.inputs.sources import Source
 
 
@@ -37,6 +38,8 @@ def text_blocks(source: Source, step: int) -> Iterator[Block]:
             yield from column_blocks(source, step)
         except MemoryError:
             raise
+        except WrongShape as error:
+            raise UsageError(f"the column {error}") from None
         except (pa.ArrowException, UnicodeError) as error:
             raise UsageError(f"the texts cannot be read as strings: {reason(error)}") from None
         except TypeError as error:
