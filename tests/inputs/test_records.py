@@ -76,7 +76,20 @@ def test_json_as_programs_write_it():
     assert wt.count(write("a.log", "\r\n".join(lines)), field="a.b") == expected
 
 
-@pytest.mark.parametrize("other", ["1", "NaN"])
+@pytest.mark.parametrize("field", ["text", "other"])
+@pytest.mark.parametrize("text", ["a", "loss: NaN", ": NaN", '"x": NaN, "y": NaN}', "\\: NaN\\"])
+def test_nan_beside_a_text_leaves_it_as_it_is(text, field):
+    name = write("a.jsonl", json.dumps({"n": float("nan"), "text": "b", field: text}) + "\n")
+    assert wt.count(name, tokenizer="line") == {text if field == "text" else "b": 1}
+
+
+@pytest.mark.parametrize("missing", ['{"text": NaN}', '{"text":NaN}'])
+def test_nan_is_a_missing_value(missing):
+    tally = wt.count(write("a.jsonl", missing + '\n{"text": "a"}\n'))
+    assert (tally, tally.stats["lacking"]) == ({"a": 1}, 1)
+
+
+@pytest.mark.parametrize("other", ["1", "Infinity"])
 def test_an_integer_counts_the_same_whichever_parser_reads_it(other):
     assert wt.count(write("a.jsonl", f'{{"text": -0, "other": {other}}}\n')) == {"0": 1}
 
@@ -121,6 +134,8 @@ def test_a_json_array_is_named(indent):
     [
         (["x", ""], ["x", ""]),
         ([12345678901.0, None], ["12345678901.0", "a.parquet:2"]),
+        ([0.5, float("nan")], ["0.5", "a.parquet:2"]),
+        (pa.array([0.5, float("nan")], pa.float32()), ["0.5", "a.parquet:2"]),
         ([b"\xf4x", b"\xf5x"], ["\\xf4x", "\\xf5x"]),
         (pa.array([bytes(16), None], pa.uuid()), [str(uuid.UUID(int=0)), "a.parquet:2"]),
     ],

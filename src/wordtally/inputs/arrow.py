@@ -45,6 +45,8 @@ def strings_at(array: Any, path: Path, metadata: dict[bytes, bytes] | None = Non
         if pa.types.is_nested(array.type):
             what = "an object" if pa.types.is_struct(array.type) else array.type
             raise WrongShape(f"holds {what}, which is not text")
+        if pa.types.is_floating(array.type):  # NaN is a missing value
+            array = pa.array(array.to_pylist(), array.type, from_pandas=True)
         if array.type in (pa.float64(), pa.uuid()):  # as JSON has them, and not as Arrow casts
             texts = [None if value is None else str(value) for value in array.to_pylist()]
             return pa.array(texts, pa.large_binary())

@@ -27,7 +27,9 @@ from wordtally.inputs.fields import (
 REFUSED = (msgspec.MsgspecError, UnicodeDecodeError, RecursionError)
 # Numbers keep their text, but for the one integer that msgspec reads as another.
 LENIENT = JSONDecoder(
-    parse_int=lambda text: "0" if text == "-0" else text, parse_float=str, parse_constant=str
+    parse_int=lambda text: "0" if text == "-0" else text,
+    parse_float=str,
+    parse_constant=lambda text: None if text == "NaN" else text,
 )
 Columns = list[list[str | None]]
 
@@ -46,6 +48,17 @@ def _shape(paths: list[Path]) -> Any:
     ]
     names = {f"f{i}": str(key) for i, key in enumerate(keys)}
     return msgspec.defstruct("Record", fields, rename=names, gc=False)
+
+
+def _records(decoder: msgspec.json.Decoder[Any], text: memoryview) -> list[Any]:
+    """Python writes a missing value of pandas as NaN, which msgspec refuses, so it becomes null.
+
+    The tab is invalid within a string, so no text is ever changed.
+    """
+    try:
+        return decoder.decode_lines(text)
+    except msgspec.DecodeError:
+        return decoder.decode_lines(bytes(text).replace(b": NaN", b":\tnull"))
 
 
 def _advice(error: Exception, first_line: bytes) -> str:
@@ -94,7 +107,7 @@ class JsonLines:
         """
         lines, braced = count_json_lines(block.data, block.start, block.end)
         with suppress(*REFUSED, WrongShape):
-            if braced and self.decoder and len(records := self.decoder.decode_lines(text)) == lines:
+            if braced and self.decoder and len(records := _records(self.decoder, text)) == lines:
                 return [self._column(records, index) for index in range(len(self.fields))]
         return None
 
