@@ -26,13 +26,13 @@ DIRECTIVES = {
 
 extensions = [
     Extension(
-        f"wordtally._native.{source.stem}",
+        f"wordtally._native.{source.parent.name}.{source.stem}",
         [str(source)],
         include_dirs=["ext/simd"],
         depends=[str(header) for header in Path("ext/simd").glob("*.h")],
         extra_compile_args=FLAGS,
     )
-    for source in sorted(Path("ext/wordtally/_native").glob("*.pyx"))
+    for source in sorted(Path("ext/wordtally/_native").glob("*/*.pyx"))
 ]
 setup(
     ext_modules=cythonize(

@@ -9,7 +9,8 @@ from pathlib import Path
 from subprocess import CalledProcessError
 
 from bench import corpora, measure, report
-from bench.rows import MODULES, all_rows, peers, word_count
+from bench.rows import all_rows
+from bench.rows.base import MODULES, peers, word_count
 
 SLOW = 15  # a peer that takes more seconds than this is run once
 

@@ -33,7 +33,7 @@ def matrix(source, target):
 
 
 def count_texts(source, target):
-    from bench.peers import timed_on_lines
+    from bench.peers.counting import timed_on_lines
 
     timed_on_lines(source, wt.count_texts).save(target, sort="word")
 

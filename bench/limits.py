@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from bench import corpora, measure
-from bench.rows import WORDTALLY
+from bench.rows.base import WORDTALLY
 
 BUDGETS = [
     *[

@@ -1,6 +1,6 @@
 """Results as text and as a chart. A row's results are {tool: {seconds, memory, agrees}}."""
 
-from bench.rows import LIBRARY
+from bench.rows.base import LIBRARY
 
 
 def ratios(row, results):

@@ -5,14 +5,15 @@ import random
 import pytest
 
 from bench.corpora import zipf_text
-from wordtally._native.columns import Numbers, Text
-from wordtally._native.kernel import choose_kernel, kernels
-from wordtally._native.merge import Merge
-from wordtally._native.sort import ascending
-from wordtally._native.tokenizer import Scanner
+from wordtally._native.core.columns import Numbers, Text
+from wordtally._native.core.kernel import choose_kernel, kernels
+from wordtally._native.reduce.merge import Merge
+from wordtally._native.reduce.sort import ascending
+from wordtally._native.tokenize.scanner import Scanner
 from wordtally.batches import cut
-from wordtally.engine.tokens import SPACES, Tokenizer
 from wordtally.options import Options
+from wordtally.tokens.mappers import Mappers
+from wordtally.tokens.scheme import SPACES
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +45,7 @@ def test_tokenizer(benchmark, text, kernel):
 def test_combiner(benchmark, text, kernel):
     """This includes the scan, which test_tokenizer times alone."""
     totals, padded = [], text + b" " * 64
-    mapper = Tokenizer(Options()).mapper(
+    mapper = Mappers(Options()).mapper(
         1 << 30, lambda _, batches: totals.extend(counts.sum() for _, counts in batches)
     )
     benchmark(mapper.feed, padded, 0, len(text))

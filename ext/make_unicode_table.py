@@ -44,7 +44,7 @@ def main() -> None:
             properties[match.start()] |= value
     runs = " ".join(f"{len(list(run)):x}:{value:x}" for value, run in groupby(properties))
     lines = "".join(f'    b"{line} "\n' for line in textwrap.wrap(runs, 90))
-    target = Path(__file__).parent / "wordtally/_native/unicode_table.pyx"
+    target = Path(__file__).parent / "wordtally/_native/tokenize/unicode_table.pyx"
     target.write_text(f"{HEADER}RUNS = (\n{lines})\n", encoding="utf-8")
 
 

@@ -2,9 +2,11 @@
 
 import os
 import random
+import re
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -116,6 +118,19 @@ def output(*arguments, **options):
     return done.stdout
 
 
+def run_page(name):
+    """Run the examples of a page of the manual: its shell blocks, and then its Python."""
+    blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / name).read_text("utf-8"), re.S)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(
+        ["bash", "-e", "-c", "".join(code for kind, code in blocks if kind == "sh")],
+        env={**os.environ, "PATH": path},
+        check=True,
+    )
+    script = "".join(code for kind, code in blocks if kind == "python")
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def assert_refused(done, status, *words):
     assert (done.returncode, done.stdout) == (status, ""), done.stderr
     assert done.stderr.startswith("wordtally: ")
@@ -144,6 +159,33 @@ def wait_for(condition, seconds=30):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.002)
     return value
+
+
+def peak_memory(*arguments, command=COMMAND):
+    """Run a command. Returns the peak of its processes' summed PSS, its status and its messages."""
+    import tempfile
+
+    import psutil
+
+    peak = 0
+    with tempfile.TemporaryFile() as errors:
+        job = psutil.Popen(
+            [*command, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=errors
+        )
+        while job.poll() is None:
+            with suppress(psutil.Error):
+                processes = [job, *job.children(recursive=True)]
+                peak = max(peak, sum(process.memory_full_info().pss for process in processes))
+            time.sleep(0.005)
+        errors.seek(0)
+        return peak, job.returncode, errors.read().decode()
+
+
+def assert_within(megabytes, *arguments, refused=None):
+    """The command keeps to its budget. It succeeds or, given `refused`, fails with those words."""
+    peak, status, errors = peak_memory(*arguments, "--memory", f"{megabytes}M")
+    assert (status != 0 and refused in errors) if refused else status == 0, errors
+    assert peak <= megabytes << 20, f"{peak >> 20} MiB"
 
 
 def rounds(usual):

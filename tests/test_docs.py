@@ -1,33 +1,16 @@
 """The docs' examples run, and the docs name every option."""
 
 import json
-import os
-import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, write
+from helpers import ROOT, run_page, write
 
-from wordtally.cli.arguments import GROUPS, SHORT
 from wordtally.compression import zstd_module
-from wordtally.options import flag
+from wordtally.options import DECLARED, flag
 
 SAMPLE = (ROOT / "examples/sample.txt").read_text()
-
-
-def run_page(name):
-    blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / name).read_text("utf-8"), re.S)
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    subprocess.run(
-        ["bash", "-e", "-c", "".join(code for kind, code in blocks if kind == "sh")],
-        env={**os.environ, "PATH": path},
-        check=True,
-    )
-    script = "".join(code for kind, code in blocks if kind == "python")
-    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_recipes():
@@ -51,5 +34,5 @@ def test_the_python_page():
 
 def test_every_option_is_documented():
     text = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    names = [SHORT.get(name, flag(name)) for group in GROUPS.values() for name in group]
+    names = [option.short or flag(name) for name, option in DECLARED.items() if option.help]
     assert [name for name in names if f"`{name}" not in text] == []

@@ -14,26 +14,34 @@ from wordtally.errors import (
 )
 from wordtally.version import VERSION as __version__
 
+_HOMES = {
+    "api.counting": ("count", "count_texts", "document_term_matrix", "hadoop_job", "map_reduce"),
+    "api.pairs": ("collocations",),
+    "api.tallies": ("compare", "load", "merge"),
+    "api.training": ("train_bpe",),
+    "table": ("Table",),
+    "tally": ("Tally",),
+}
+
 if TYPE_CHECKING:
-    from wordtally.api import (
-        compare,
+    from wordtally.api.counting import (
         count,
         count_texts,
         document_term_matrix,
         hadoop_job,
-        load,
         map_reduce,
-        merge,
     )
+    from wordtally.api.tallies import compare, load, merge
     from wordtally.table import Table
     from wordtally.tally import Tally
 else:
 
     def __getattr__(name):
         # Loaded on first use, so that a worker or a command imports only what it runs.
-        if name not in __all__:
-            raise AttributeError(f"module 'wordtally' has no attribute {name!r}")
-        return getattr(import_module("wordtally.api"), name)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"wordtally.{home}"), name)
+        raise AttributeError(f"module 'wordtally' has no attribute {name!r}")
 
     def __dir__():
         return __all__

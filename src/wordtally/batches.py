@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from wordtally._native.columns import Numbers, Text
+from wordtally._native.core.columns import Numbers, Text
 
 Batch = tuple[Any, ...]
 Batches = Iterable[Batch]

@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from wordtally.analysis.matrix import document_frequencies, weighted
-from wordtally.api import document_term_matrix
+from wordtally.api.counting import document_term_matrix
 from wordtally.errors import UsageError, import_extra
-from wordtally.options import CHOICES
+from wordtally.options import DECLARED
 
 import_extra("sklearn", "sklearn", "scikit-learn")
 
@@ -56,8 +56,8 @@ class TallyVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return weighted(counts, self.document_frequencies_, self.n_documents_, self.weighting)
 
     def fit_transform(self, X: Any, y: object = None) -> Any:
-        if self.weighting not in CHOICES["weighting"]:
-            raise UsageError(f"weighting must be one of {', '.join(CHOICES['weighting'])}")
+        if self.weighting not in (choices := DECLARED["weighting"].choices):
+            raise UsageError(f"weighting must be one of {', '.join(choices)}")
         names = ("min_df", "max_df", "max_features", "vocabulary")
         counts, self.words_ = self._counts(X, **{name: getattr(self, name) for name in names})
         self.document_frequencies_ = document_frequencies(counts)

@@ -8,7 +8,7 @@ from typing import Any
 from wordtally.batches import Batch, Field, python_rows
 from wordtally.display import cell_text
 from wordtally.errors import UsageError
-from wordtally.jobs import open_job
+from wordtally.jobs.job import open_job
 from wordtally.options import RESOURCE_OPTIONS, make_options
 from wordtally.outputs.forms import AsRuns
 from wordtally.outputs.lines import Layout

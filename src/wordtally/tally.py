@@ -7,7 +7,7 @@ from typing import Any, TypeVar, overload
 from wordtally.batches import Field, python_rows
 from wordtally.engine.counts import Counts, open_counts
 from wordtally.errors import UsageError
-from wordtally.jobs import open_job
+from wordtally.jobs.job import open_job
 from wordtally.options import OUTPUT_OPTIONS, RESOURCE_OPTIONS, Options, make_options
 from wordtally.storage.held import SHAREABLE, Held
 from wordtally.storage.lookup import Lookup

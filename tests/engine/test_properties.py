@@ -14,7 +14,7 @@ import reference
 from helpers import assert_rows, plain_text, random_text, rounds, write
 
 import wordtally as wt
-from wordtally._native.kernel import kernels
+from wordtally._native.core.kernel import kernels
 
 pytestmark = pytest.mark.usefixtures("cramped")
 PATTERNS = [

@@ -13,7 +13,7 @@ import reference
 from helpers import assert_refused, output, plain_text, random_text, rounds, run, tsv, write
 
 import wordtally as wt
-from wordtally._native.columns import Numbers, Text
+from wordtally._native.core.columns import Numbers, Text
 from wordtally.hadoop.job import _format
 from wordtally.hadoop.settings import Settings
 from wordtally.storage.parts import read_part

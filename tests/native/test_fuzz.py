@@ -14,18 +14,18 @@ import reference
 from helpers import random_text
 
 import wordtally as wt
-from wordtally._native.blocks import BlockWriter, Damaged, decode_block
-from wordtally._native.columns import Numbers, Text
-from wordtally._native.kernel import choose_kernel, kernels
-from wordtally._native.merge import Merge
-from wordtally._native.refine import NotText
+from wordtally._native.core.columns import Numbers, Text
+from wordtally._native.core.kernel import choose_kernel, kernels
+from wordtally._native.reduce.merge import Merge
+from wordtally._native.tokenize.refine import NotText
+from wordtally._native.write.blocks import BlockWriter, Damaged, decode_block
 from wordtally.batches import python_rows
 from wordtally.engine.counts import open_counts
-from wordtally.engine.tokens import Tokenizer
 from wordtally.options import make_options
 from wordtally.storage.blobs import Blob
 from wordtally.storage.lookup import Lookup
 from wordtally.storage.runs import read_run
+from wordtally.tokens.mappers import Mappers
 
 ODD_BYTES = b"\0\x80\xbf\xc0\xc2\xe0\xa0\x9f\xed\xef\xf0\x90\x8f\xf4\xf5\xfe\xff \n"
 
@@ -53,7 +53,7 @@ def mapped(options, data):
         for word, count in python_rows(batches):
             found[word] += count
 
-    mapper = Tokenizer(options).mapper(1 << 17, collect)
+    mapper = Mappers(options).mapper(1 << 17, collect)
     mapper.feed(data, 0, len(data))
     mapper.flush()
     return found
@@ -83,7 +83,7 @@ def test_tokenizers(monkeypatch):
         known = all(reference.unicodedata.category(c) != "Cn" for c in text)
         assert not known or found == Counter(reference.tokens(text, **options)), data
         pieces = mapped(
-            checked._replace(tokenizer="hadoop-boundary", pattern=None, lower=False, ngram=(1, 1)),
+            checked.replace(tokenizer="hadoop-boundary", pattern=None, lower=False, ngram=(1, 1)),
             data,
         )
         lines = reference.lines_of(data.decode(errors="replace"))

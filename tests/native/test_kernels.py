@@ -12,10 +12,10 @@ import pytest
 import reference
 from helpers import ROOT, random_text
 
-from wordtally._native.kernel import choose_kernel, kernels
+from wordtally._native.core.kernel import choose_kernel, kernels
 from wordtally.batches import python_rows
-from wordtally.engine.tokens import Tokenizer
 from wordtally.options import make_options
+from wordtally.tokens.mappers import Mappers
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +51,7 @@ def test_no_load_passes_the_end_of_a_mapping(guarded, kernel, options):
         for word, count in python_rows(batches):
             found[word] += count
 
-    mapper = Tokenizer(make_options(options)).mapper(1 << 20, collect)
+    mapper = Mappers(make_options(options)).mapper(1 << 20, collect)
     for trial in range(260):
         text = random_text(rng, rng.choice([0, 3, 900])) + " " + "x" * (trial % 40)
         data = text.encode()

@@ -7,7 +7,7 @@ import reference
 from helpers import ROOT, write
 
 import wordtally as wt
-from wordtally._native.wordbreak import segments
+from wordtally._native.tokenize.wordbreak import segments
 
 CASES = ROOT.parent / "shared/unicode/WordBreakTest.txt"
 EVERYTHING = [chr(point) for point in range(1, sys.maxunicode + 1) if point >> 11 != 27]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from wordtally._native.columns import Text
-from wordtally._native.documents import name_rows, words_of
+from wordtally._native.core.columns import Text
+from wordtally._native.reduce.documents import name_rows, words_of
 from wordtally.batches import Batch, Batches
 from wordtally.engine.documents import Vocabulary
 from wordtally.storage.blobs import Store

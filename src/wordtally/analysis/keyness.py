@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from wordtally._native.columns import Numbers
-from wordtally._native.measures import keyness
+from wordtally._native.core.columns import Numbers
+from wordtally._native.reduce.measures import keyness
 from wordtally.batches import Batch, Field, where_at_least
+from wordtally.engine.compatibility import check_alike
 from wordtally.engine.counts import Counts, word_field
 from wordtally.engine.driver import Driver
-from wordtally.engine.merging import check_alike
 from wordtally.engine.reducetask import Stage
 from wordtally.engine.words import Measure, word_rows
 from wordtally.errors import InputError, UsageError

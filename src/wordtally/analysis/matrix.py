@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from wordtally._native.columns import Numbers, Text, numbers_from_bytes
-from wordtally._native.measures import tfidf_weights
+from wordtally._native.core.columns import Numbers, Text, numbers_from_bytes
+from wordtally._native.reduce.measures import tfidf_weights
 from wordtally.analysis.cells import write_cells
 from wordtally.analysis.selection import Selection
 from wordtally.batches import Batch, Batches, join, take

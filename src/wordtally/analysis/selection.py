@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import NamedTuple
 
-from wordtally._native.refine import nfc
+from wordtally._native.tokenize.refine import nfc
 from wordtally.errors import UsageError
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from wordtally._native.sort import descending
+from wordtally._native.reduce.sort import descending
 from wordtally.batches import Batches, cut, python_rows, take
 from wordtally.engine.counts import Counts
 from wordtally.engine.driver import Driver

@@ -16,6 +16,8 @@ COMMANDS = {
     "merge": "add up .tally files",
     "show": "look words up in a .tally file, or convert it",
     "compare": "find the words that set two .tally files apart",
+    "collocations": "find the words that occur together more often than chance",
+    "bpe": "train a byte-level BPE tokenizer on a corpus, or on its tallies",
     "hadoop": "run one of Hadoop's word-count jobs, byte for byte",
     "explain": "show each stage of MapReduce on a small input",
 }
@@ -27,7 +29,7 @@ def _dispatch(arguments: list[str]) -> None:
     if command == "--version":
         print(f"wordtally {VERSION}")
     elif command in ("-h", "--help", "help"):
-        listing = "".join(f"\n  {name:9}{text}" for name, text in COMMANDS.items())
+        listing = "".join(f"\n  {name:14}{text}" for name, text in COMMANDS.items())
         print(f"{USAGE}{listing}\n\nwordtally COMMAND --help lists a command's options.")
     elif command not in COMMANDS:
         problem = f"there is no command {command!r}" if command else "give a command"

@@ -5,7 +5,7 @@ from typing import Any
 from wordtally.analysis.keyness import COMPARE_OPTIONS, comparison
 from wordtally.cli.arguments import Parser
 from wordtally.cli.report import run_command
-from wordtally.jobs import open_tallies
+from wordtally.jobs.tallies import open_tallies
 from wordtally.options import make_options
 
 

@@ -7,7 +7,7 @@ from wordtally.cli.arguments import Parser
 from wordtally.cli.report import run_command, say
 from wordtally.errors import UsageError
 from wordtally.inputs.find import identity
-from wordtally.jobs import find_corpus
+from wordtally.jobs.job import find_corpus
 from wordtally.options import COUNT_OPTIONS, make_options
 
 
@@ -29,6 +29,6 @@ def execute(arguments: dict[str, Any]) -> None:
         inputs = ["-"]
         if os.isatty(0) and not options.quiet:
             say("Reading standard input. Ctrl-D ends it.")
-            options = options._replace(progress=False)
-    corpus = find_corpus(inputs, options._replace(output=options.output or "-"))
+            options = options.replace(progress=False)
+    corpus = find_corpus(inputs, options.replace(output=options.output or "-"))
     run_command(options, corpus, lambda job: job.count(corpus))

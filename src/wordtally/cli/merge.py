@@ -4,8 +4,8 @@ from typing import Any
 
 from wordtally.cli.arguments import Parser
 from wordtally.cli.report import run_command
-from wordtally.engine.merging import combined
-from wordtally.jobs import open_tallies
+from wordtally.engine.compatibility import combined
+from wordtally.jobs.tallies import open_tallies
 from wordtally.options import OUTPUT_OPTIONS, RESOURCE_OPTIONS, make_options
 
 

@@ -9,7 +9,7 @@ from wordtally.display import counted, printable, size_text
 from wordtally.engine.counts import Counts
 from wordtally.engine.mapstage import Corpus
 from wordtally.errors import UsageError
-from wordtally.jobs import Job, Report, open_job
+from wordtally.jobs.job import Job, Report, open_job
 from wordtally.options import Options
 from wordtally.outputs.target import STANDARD_OUTPUT
 from wordtally.outputs.writer import Result, output_format
@@ -42,9 +42,9 @@ def run_command(
         raise UsageError(f"{options.format} is not text; name a file with -o")
     abridged = as_view and options.top is None
     if not as_view:
-        options = options._replace(output=options.output or "-")
+        options = options.replace(output=options.output or "-")
     elif abridged and not options.per_document:
-        options = options._replace(top=VIEW_ROWS)
+        options = options.replace(top=VIEW_ROWS)
     with open_job(options, corpus) as job:
         with redirect_stdout(sys.stderr):  # a user's function may print
             produced, more = produce(job), False

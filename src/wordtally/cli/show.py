@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from wordtally._native.columns import Numbers, Text
+from wordtally._native.core.columns import Numbers, Text
 from wordtally.cli.arguments import Parser
 from wordtally.cli.report import run_command
 from wordtally.engine.counts import Counts
 from wordtally.engine.words import count_measure
 from wordtally.errors import UsageError
-from wordtally.jobs import Job, open_tallies
-from wordtally.options import OUTPUT_OPTIONS, RESOURCE_OPTIONS, as_counted, make_options
+from wordtally.jobs.job import Job
+from wordtally.jobs.tallies import open_tallies
+from wordtally.options import OUTPUT_OPTIONS, RESOURCE_OPTIONS, make_options
+from wordtally.options.words import as_counted
 from wordtally.outputs.writer import Result, output_format
 from wordtally.storage.lookup import Lookup
 
@@ -55,5 +57,5 @@ def execute(arguments: dict[str, Any]) -> None:
     elif options.plot or output_format(options)[0] == "tally":
         raise UsageError("--plot and a .tally output need the whole tally, not single words")
     else:
-        quiet = options._replace(quiet=True)
+        quiet = options.replace(quiet=True)
         run_command(quiet, None, lambda job: _looked_up(counts, words, arguments["sort"], job))

@@ -9,7 +9,7 @@ from unicodedata import category, east_asian_width
 
 from wordtally.batches import Field, python_rows
 from wordtally.display import cell_text, printable
-from wordtally.jobs import Job
+from wordtally.jobs.job import Job
 from wordtally.outputs.lines import layout_for
 from wordtally.outputs.writer import Result, output_format
 

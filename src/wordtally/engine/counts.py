@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from wordtally.batches import Field
 from wordtally.errors import InputError
 from wordtally.inputs.sources import Source
-from wordtally.options import Options
+from wordtally.options import Options, settings_of
+from wordtally.options.values import digest_of
 from wordtally.storage.blobs import Blob
 from wordtally.storage.runs import Run, open_run
 
@@ -45,52 +46,26 @@ def word_field(settings: dict[str, Any]) -> Field:
     return Field("word", str, has_blanks=not plain)
 
 
-def _digest(lines: Sequence[str]) -> str:
-    from hashlib import sha256
-
-    return sha256(ascii(list(lines)).encode()).hexdigest()[:16]
-
-
-def settings_of(options: Options) -> dict[str, Any]:
-    tokenizer = options.tokenizer
-    if callable(tokenizer):
-        from wordtally.functions import identify
-
-        tokenizer = identify(tokenizer)
-    stop_words = options.stop_words
-    return {
-        "tokenizer": tokenizer,
-        "pattern": options.pattern,
-        "pattern_flags": options.pattern_flags,
-        "lower": options.lower,
-        "stop_words": f"{len(stop_words)} words, {_digest(stop_words)}" if stop_words else None,
-        "ngram": list(options.ngram),
-        "doc_freq": options.doc_freq,
-        "documents": options.documents if options.doc_freq or options.ngram[1] > 1 else None,
-    }
-
-
 def facts_of(options: Options, sources: Sequence[Source], tokens: int, documents: int) -> Facts:
     from unicodedata import unidata_version
 
     shard = None
     if options.shard and options.shard[1] > 1:
-        corpus = _digest([f"{os.path.basename(s.name)} {s.size}" for s in sources])
+        corpus = digest_of([f"{os.path.basename(s.name)} {s.size}" for s in sources])
         shard = {"index": options.shard[0], "count": options.shard[1], "input": corpus}
     return Facts(settings_of(options), tokens, documents, [unidata_version], [], shard)
 
 
 def open_counts(blob: Blob, name: str) -> Counts:
-    """Fields that a later version adds to the header are ignored."""
+    """Open a tally. A setting that it lacks has its default, and unknown fields are ignored."""
     import json
 
     run, header = open_run(blob, name)
     try:
         fields = json.loads(header)
         facts = Facts(**{key: fields[key] for key in Facts._fields})
-        if facts.settings.keys() < settings_of(Options()).keys() or (
-            not facts.cut and facts.tokens != run.total
-        ):
+        facts = facts._replace(settings=settings_of(Options()) | facts.settings)
+        if not facts.cut and facts.tokens != run.total:
             raise ValueError
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(f"{name}: the header of this tally is damaged") from None

@@ -5,11 +5,11 @@ from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
-from wordtally._native.columns import Numbers
-from wordtally._native.documents import Labeller, Norms, Selector, words_of
-from wordtally._native.lexicon import Lexicon
-from wordtally._native.measures import per_million, tfidf_weights
-from wordtally._native.rekey import ranked, unranked
+from wordtally._native.combine.lexicon import Lexicon
+from wordtally._native.core.columns import Numbers
+from wordtally._native.reduce.documents import Labeller, Norms, Selector, words_of
+from wordtally._native.reduce.measures import per_million, tfidf_weights
+from wordtally._native.reduce.rekey import ranked, unranked
 from wordtally.batches import Batch, Batches, Field, take, where_at_least
 from wordtally.engine.driver import Driver
 from wordtally.engine.mapstage import Mapped
@@ -18,10 +18,10 @@ from wordtally.engine.resort import sort_by_key
 from wordtally.engine.words import word_runs
 from wordtally.errors import InputError
 from wordtally.options import Options
+from wordtally.options.values import MAX_COUNT
 from wordtally.outputs.forms import Form
 from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, read_run, write_run
-from wordtally.values import MAX_COUNT
 
 
 class Vocabulary(NamedTuple):

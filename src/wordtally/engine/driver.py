@@ -53,6 +53,7 @@ class Driver:
         self.journal: Journal | None = None
         self.started = time.monotonic()
         self.counters: Counter[str] = Counter()
+        self.warnings: list[str] = []  # said even when all else is quiet
         self.merged_rows = 0  # the distinct keys that the last stage saw
 
     def _fan_in(self, runs: Sequence[Run]) -> int:

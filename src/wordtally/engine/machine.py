@@ -5,7 +5,7 @@ import resource
 from collections.abc import Iterator
 from contextlib import suppress
 
-from wordtally._native.kernel import choose_kernel, kernels
+from wordtally._native.core.kernel import choose_kernel, kernels
 from wordtally.errors import UsageError
 
 CGROUPS = "/sys/fs/cgroup"

@@ -2,15 +2,16 @@
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from wordtally.engine import budget
 from wordtally.engine.budget import Needs
+from wordtally.engine.context import context_after
 from wordtally.engine.driver import Driver
 from wordtally.engine.maptask import Blame, Commit, MapTask, tokenizer_for
-from wordtally.engine.tokens import Tokenizer
 from wordtally.errors import InputError, UsageError
 from wordtally.inputs.blocks import LINE_ENDS, MAX_TOKEN, STEP, TOKEN_COPIES, Block, Notes, Reading
 from wordtally.inputs.cutter import Cutter
@@ -21,6 +22,7 @@ from wordtally.inputs.sources import Source
 from wordtally.options import Options
 from wordtally.storage.files import is_url
 from wordtally.storage.runs import DamagedScratch, Run
+from wordtally.tokens.mappers import Mappers
 from wordtally.version import VERSION
 
 SMALL_STREAM = 2 << 20
@@ -59,9 +61,9 @@ class Mapped(NamedTuple):
     notes: Notes
 
 
-def _trailing(tokenizer: Tokenizer, cutter: Cutter, block: Block) -> tuple[bytes, ...]:
+def _trailing(tokenizer: Mappers, cutter: Cutter, block: Block) -> tuple[bytes, ...]:
     with Blame(tokenizer, block):
-        return tokenizer.trailing(cutter, block)
+        return context_after(tokenizer, cutter, block)
 
 
 class _Job:
@@ -70,21 +72,21 @@ class _Job:
     def __init__(self, driver: Driver, corpus: Corpus) -> None:
         self.driver, options = driver, driver.options
         # Mappers need df for tf-idf too. A client or a callback stays with the driver.
-        travelling = options._replace(
+        travelling = options.replace(
             doc_freq=options.doc_freq or options.tfidf, scheduler=None, progress=False
         )
         step = STEP * (4 if driver.budget.room > 256 * STEP else 1)
         self.reading = Reading(travelling, corpus.kind, LINE_ENDS, driver.budget.spare, step=step)
         tokenizer = tokenizer_for(self.reading)
         if corpus.kind == "text" and (self.reading.whole_files or not tokenizer.in_order):
-            self.reading = self.reading._replace(blanks=tokenizer.blanks)
+            self.reading = self.reading._replace(blanks=tokenizer.scheme.blanks)
         if not tokenizer.is_plain:
             longest = min(MAX_TOKEN, driver.budget.share // TOKEN_COPIES)
             self.reading = self.reading._replace(longest=longest)
         self.pieces = shard_pieces(corpus.sources, self.reading)
         self.size = sum(piece.end - piece.start for piece in self.pieces)
         self.reader = PieceReader(self.reading, driver.meter.advance, mapped=False)
-        spans = self.reading.whole_files and options.ngram[1] > 1
+        spans = self.reading.whole_files and tokenizer.reach
         trailing = partial(_trailing, tokenizer, self.reader.cutter) if spans else None
         self.slowness = tokenizer.slowness
         self.plan = Plan(self.pieces, self.reader, driver.budget.workers, self.slowness, trailing)
@@ -92,7 +94,7 @@ class _Job:
         self.done: set[Key] = set()
 
     def count_records(self, pieces: list[Piece]) -> list[int]:
-        plain = self.reading.options._replace(tokenizer="line", stop_words=())
+        plain = self.reading.options.replace(tokenizer="line", stop_words=())
         tasks = [partial(count_records, self.reading._replace(options=plain), p) for p in pieces]
         return list(self.driver.runtime.run(tasks, small=len(tasks) < 2))
 
@@ -124,7 +126,7 @@ class _Job:
         from wordtally.engine.journal import digest
         from wordtally.functions import fingerprint
 
-        settings: dict[str, Any] = self.reading.options._asdict()
+        settings: dict[str, Any] = self.reading.options.as_dict()
         if callable(settings["tokenizer"]):
             settings["tokenizer"] = fingerprint(settings["tokenizer"])
         for name in ("jobs", "memory", "quiet", "stats"):
@@ -156,7 +158,7 @@ def map_corpus(driver: Driver, corpus: Corpus) -> Mapped:
         commits.append(commit)
     driver.meter.finish()
 
-    mapped = Mapped({"words": [], "postings": [], "cut": []}, job.reader.notes)
+    mapped = Mapped(defaultdict(list), job.reader.notes)
     keys = [key for commit in commits for key in commit.keys]
     for commit in commits:
         mapped.notes.update(commit.notes)

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from wordtally._native.records import count_lines
-from wordtally._native.refine import NotText, TooLong
-from wordtally._native.stream import Documents
+from wordtally._native.map.stream import Documents
+from wordtally._native.parse.records import count_lines
+from wordtally._native.tokenize.refine import NotText, TooLong
 from wordtally.batches import Batches
 from wordtally.display import path_text
-from wordtally.engine.tokens import Tokenizer
+from wordtally.engine.context import context_at
 from wordtally.errors import Error, InputError
 from wordtally.inputs.blocks import MARK, Block, Notes, Reading
 from wordtally.inputs.diagnosis import invalid_text, too_long
@@ -19,6 +19,7 @@ from wordtally.inputs.sources import Opened, Source
 from wordtally.runtime.base import Advance
 from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, write_run
+from wordtally.tokens.mappers import Mappers
 
 PLACE_BITS = 40  # a document's number is its source's, and then its place in the source
 
@@ -31,14 +32,14 @@ class Commit(NamedTuple):
     notes: Notes
 
 
-def tokenizer_for(reading: Reading) -> Tokenizer:
-    return Tokenizer(reading.options, reading.kind != "text", reading.longest)
+def tokenizer_for(reading: Reading) -> Mappers:
+    return Mappers(reading.options, reading.kind != "text", reading.longest)
 
 
 class Blame(NamedTuple):
     """Turns what tokenizing raises into an error that names the source."""
 
-    tokenizer: Tokenizer
+    tokenizer: Mappers
     block: Block
 
     def __enter__(self) -> None:
@@ -49,7 +50,7 @@ class Blame(NamedTuple):
             return
         tokenizer, block = self
         if isinstance(error, TooLong):
-            raise too_long(block.source, tokenizer.longest, tokenizer.blanks) from None
+            raise too_long(block.source, tokenizer.longest, tokenizer.scheme.blanks) from None
         if isinstance(error, NotText):
             raise invalid_text(block, tokenizer.nul_is_text) from None
         if callable(tokenizer.options.tokenizer):
@@ -70,7 +71,7 @@ class MapTask:
         self.mapper = self.tokenizer.mapper(room, partial(_spill, store, self.runs))
         self.keys: list[Key] = []
         self.document = 0
-        self.committed = {"tokens": 0, "spills": 0}
+        self.committed = self.tokenizer.counters(self.mapper)
 
     def feed(self, split: Split) -> None:
         self.keys.append(split.key)
@@ -131,13 +132,14 @@ class MapTask:
         if not self.tokenizer.in_order:
             return True
         source, context = block.source, block.context
-        if piece is not None and piece.start and self.options.ngram[1] > 1:
+        if piece is not None and piece.start and self.tokenizer.reach:
             with Blame(self.tokenizer, block):
-                if not any(map(self.tokenizer.tokens, self.reader.cutter.steps(block, 1024))):
+                steps = self.reader.cutter.steps(block, 1024)
+                if not any(self.tokenizer.tokens(s.data, s.start, s.end) for s in steps):
                     return False
                 with Opened(source) as reader:
                     cutter = self.reader.cutter
-                    context = self.tokenizer.tokens_before(cutter, source, reader, piece.start)
+                    context = context_at(self.tokenizer, cutter, source, reader, piece.start)
         name = path_text(source.name).encode() if self.options.per_document else b""
         is_cut = piece is None or not piece.is_whole
         self.mapper.stream.start_piece(self._number(source, 0, 1), name, is_cut, context)
@@ -149,8 +151,7 @@ class MapTask:
 
     def commit(self) -> Commit:
         self.mapper.flush()
-        mapper, stream, notes = self.mapper, self.mapper.stream, self.reader.notes
-        totals = {"tokens": mapper.tokens + stream.tokens, "spills": mapper.spills + stream.spills}
+        totals, notes = self.tokenizer.counters(self.mapper), self.reader.notes
         notes.counters.update({name: totals[name] - self.committed[name] for name in totals})
         commit = Commit(self.keys, dict(self.runs), notes)
         self.keys, self.reader.notes, self.committed = [], Notes(), totals

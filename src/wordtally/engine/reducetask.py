@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from wordtally._native.columns import Numbers
-from wordtally._native.merge import Merge
+from wordtally._native.core.columns import Numbers
+from wordtally._native.reduce.merge import Merge
 from wordtally.batches import Batch, Batches
 from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, read_run, write_run

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from wordtally._native.columns import Numbers
-from wordtally._native.merge import Merge
-from wordtally._native.rekey import ranked
-from wordtally._native.sort import ascending, descending
+from wordtally._native.core.columns import Numbers
+from wordtally._native.reduce.merge import Merge
+from wordtally._native.reduce.rekey import ranked
+from wordtally._native.reduce.sort import ascending, descending
 from wordtally.batches import Batch, Batches, first_rows, join, take
 from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, write_run

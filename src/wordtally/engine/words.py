@@ -5,10 +5,10 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any, NamedTuple
 
-from wordtally._native.columns import Numbers
-from wordtally._native.documents import words_of
-from wordtally._native.measures import per_million
-from wordtally._native.rekey import unranked
+from wordtally._native.core.columns import Numbers
+from wordtally._native.reduce.documents import words_of
+from wordtally._native.reduce.measures import per_million
+from wordtally._native.reduce.rekey import unranked
 from wordtally.batches import Batch, Batches, first_rows, take, where_at_least
 from wordtally.engine.driver import Driver
 from wordtally.engine.mapstage import Mapped

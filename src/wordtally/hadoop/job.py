@@ -8,7 +8,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple
 
-from wordtally._native.rekey import hadoop_partitions, joined, unranked
+from wordtally._native.reduce.rekey import hadoop_partitions, joined, unranked
 from wordtally.batches import Batch, Batches, cut
 from wordtally.engine.documents import labelled
 from wordtally.engine.driver import Driver
@@ -18,7 +18,7 @@ from wordtally.engine.resort import sort_by_key, sort_by_rank
 from wordtally.errors import OutputError, ResourceError, UsageError
 from wordtally.hadoop.paths import find_inputs, local_path, with_short_names
 from wordtally.hadoop.settings import Settings, parse_settings
-from wordtally.jobs import Report, open_job
+from wordtally.jobs.job import Report, open_job
 from wordtally.options import RESOURCE_OPTIONS, make_options
 from wordtally.outputs.lines import separated
 from wordtally.outputs.target import open_target, sync_folder, unwritable
@@ -139,7 +139,7 @@ def run_job(
         raise UsageError(f"there is no job {name!r}; choose from {', '.join(JOBS)}")
     kind, settings, output = JOBS[name], parse_settings(given), local_path(output)
     checked = make_options(options, HADOOP_OPTIONS)
-    checked = checked._replace(
+    checked = checked.replace(
         tokenizer=kind.tokenizer,
         per_document=kind.per_document,
         split_size=checked.split_size or settings.split_size,

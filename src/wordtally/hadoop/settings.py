@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from wordtally.errors import UsageError
-from wordtally.values import whole_number
+from wordtally.options.values import whole_number
 
 MAX_REDUCERS = 100_000
 NAMES = {

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from wordtally._native.columns import Text
-from wordtally._native.rekey import hadoop_partitions
-from wordtally.engine.tokens import Tokenizer
+from wordtally._native.core.columns import Text
+from wordtally._native.reduce.rekey import hadoop_partitions
 from wordtally.errors import InputError
 from wordtally.inputs.blocks import MARK, Block, Reading
 from wordtally.inputs.decoding import USUAL_WINDOW
@@ -14,6 +13,7 @@ from wordtally.inputs.diagnosis import invalid_text
 from wordtally.inputs.reader import PieceReader
 from wordtally.inputs.sources import Source
 from wordtally.options import Options
+from wordtally.tokens.mappers import Mappers
 
 MAX_BYTES = 16 << 20
 
@@ -35,8 +35,8 @@ def _too_much(name: str) -> InputError:
 
 def mappings(text: bytes | None, sources: Sequence[Source], options: Options) -> Iterator[Mapping]:
     """A text or a file is one split, unless the options give a split size."""
-    tokenizer = Tokenizer(options._replace(tokenizer="hadoop"))
-    reading = Reading(tokenizer.options, "text", tokenizer.blanks, 16 * USUAL_WINDOW)
+    tokenizer = Mappers(options.replace(tokenizer="hadoop"))
+    reading = Reading(tokenizer.options, "text", tokenizer.scheme.blanks, 16 * USUAL_WINDOW)
     reader, room = PieceReader(reading, lambda _: None, mapped=False), MAX_BYTES
     for source in sources if text is None else [Source("the text", "", len(text))]:
         data = text or b""
@@ -48,7 +48,7 @@ def mappings(text: bytes | None, sources: Sequence[Source], options: Options) ->
         whole = Block(source, data, len(MARK) * data.startswith(MARK), len(data))
         for split in reader.cutter.steps(whole, options.split_size or MAX_BYTES):
             try:
-                words = [token.decode() for token in tokenizer.tokens(split)]
+                words = [token.decode() for token in tokenizer.tokens(data, split.start, split.end)]
                 yield Mapping(source.label, data[split.start : split.end].decode(), words)
             except UnicodeDecodeError:
                 raise invalid_text(split, nul_is_text=True) from None

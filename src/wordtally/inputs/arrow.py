@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from wordtally._native.columns import Text
-from wordtally._native.records import pack_arrow
+from wordtally._native.core.columns import Text
+from wordtally._native.parse.records import pack_arrow
 from wordtally.errors import import_extra
 from wordtally.inputs.blocks import Block
 from wordtally.inputs.fields import EACH, Path, WrongShape

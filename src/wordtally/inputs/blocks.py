@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
-from wordtally._native.columns import Numbers, Text
+from wordtally._native.core.columns import Numbers, Text
 from wordtally.inputs.sources import Source
 from wordtally.options import Options
 

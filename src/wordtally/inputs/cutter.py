@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from wordtally._native.records import count_json_lines, count_lines
-from wordtally._native.tokenizer import Scanner
+from wordtally._native.parse.records import count_json_lines, count_lines
+from wordtally._native.tokenize.scanner import Scanner
 from wordtally.inputs.blocks import STEP, Block, Reading
 from wordtally.inputs.diagnosis import too_long
 from wordtally.inputs.sources import Source, changed
@@ -26,12 +26,12 @@ class Cutter:
         """The first cut from `position` on, if its blank comes before `stop`."""
         if position == 0 or position >= size:
             return min(position, size)
-        at, window = position - 1, 512
-        while at < min(stop, size):
-            data = reader.read(at, min(window + 1, size - at))
-            found = self.scanner.find_blank(data, 0, min(window, stop - at))
-            if found >= 0:
-                return at + found + 1 + (data[found : found + 2] == b"\r\n")
+        at, window = position, 512
+        while at < min(stop + 1, size):
+            behind = min(at, 8)
+            data = reader.read(at - behind, behind + min(window, size - at))
+            if (found := self.scanner.next_cut(data, behind, behind + stop + 1 - at)) >= 0:
+                return at - behind + found
             at, window = at + window, min(4 * window, 1 << 20)
         return size if stop >= size else None
 
@@ -87,9 +87,7 @@ class Cutter:
         held = offset = record = 0
         line: int | None = 0
         for chunk in chunks:
-            found = self.scanner.rfind_blank(chunk, 0, len(chunk) - 1)
-            if found >= 0 and chunk[found : found + 2] == b"\r\n":
-                found = self.scanner.rfind_blank(chunk, 0, found)
+            found = self.scanner.last_cut(chunk, 1, len(chunk)) - 1
             if found < 0 or held + found < 8192:
                 pending.append(chunk)
                 held += len(chunk)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from wordtally._native.columns import Text
-from wordtally._native.records import pack_strings
+from wordtally._native.core.columns import Text
+from wordtally._native.parse.records import pack_strings
 from wordtally.display import path_text
 from wordtally.inputs.blocks import Block, Reading
 from wordtally.inputs.sources import Source

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
 from typing import Any, NamedTuple
 
-from wordtally._native.refine import nfc
+from wordtally._native.tokenize.refine import nfc
 from wordtally.compression import split_extensions
 from wordtally.errors import InputError
 from wordtally.inputs.blocks import MAX_RECORD, Reading

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from wordtally._native.records import count_json_lines
+from wordtally._native.parse.records import count_json_lines
 from wordtally.errors import InputError
 from wordtally.inputs.blocks import MARK, Block, Notes, Reading
 from wordtally.inputs.diagnosis import not_text

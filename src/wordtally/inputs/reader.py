@@ -5,8 +5,8 @@ from functools import cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from wordtally._native.formatting import numbered
-from wordtally._native.records import count_lines, line_ends
+from wordtally._native.parse.records import count_lines, line_ends
+from wordtally._native.write.formatting import numbered
 from wordtally.inputs.blocks import MAX_RECORD, RECORD_STEP, STEP, Block, Notes, Reading
 from wordtally.inputs.cutter import Cutter
 from wordtally.inputs.decoding import utf8_chunks

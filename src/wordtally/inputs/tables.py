@@ -6,8 +6,8 @@ Any worker can then parse a block of those rows.
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from wordtally._native.quotes import last_row_end
-from wordtally._native.records import count_lines
+from wordtally._native.parse.quotes import last_row_end
+from wordtally._native.parse.records import count_lines
 from wordtally.inputs.blocks import RECORD_STEP, Block, Notes, Reading
 from wordtally.inputs.cutter import Cutter
 from wordtally.inputs.diagnosis import too_long

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import find_spec
 from typing import Any
 
-from wordtally._native.records import pack_strings
+from wordtally._native.parse.records import pack_strings
 from wordtally.errors import UsageError, reason
 from wordtally.inputs.blocks import Block
 from wordtally.inputs.fields import WrongShape

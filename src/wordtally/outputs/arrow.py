@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from wordtally._native.blocks import BlockWriter, decode_block
+from wordtally._native.write.blocks import BlockWriter, decode_block
 from wordtally.batches import Batch, Batches, Field
 from wordtally.errors import import_extra
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from wordtally._native.formatting import LineFormatter
+from wordtally._native.write.formatting import LineFormatter
 from wordtally.batches import Batch, Batches, Field
 
 

@@ -8,7 +8,7 @@ import struct
 from contextlib import suppress
 from typing import Any
 
-from wordtally._native.memory import Buffer
+from wordtally._native.core.memory import Buffer
 from wordtally.storage.files import write_all
 
 HEADER = struct.Struct("<QQQ")  # sizes of the pickle and of text after it; the slot's offset

@@ -3,7 +3,7 @@
 import gc
 import os
 
-from wordtally._native.system import reuse_freed_memory
+from wordtally._native.core.system import reuse_freed_memory
 
 
 def tune_process() -> None:

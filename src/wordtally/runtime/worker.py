@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from wordtally._native.system import die_with_parent
+from wordtally._native.core.system import die_with_parent
 from wordtally.errors import Error, ResourceError
 from wordtally.runtime.base import Mapper, MapperFactory, Task
 from wordtally.runtime.channel import Channel

@@ -3,7 +3,7 @@
 import mmap
 from functools import lru_cache, partial
 
-from wordtally._native.blocks import Damaged
+from wordtally._native.write.blocks import Damaged
 from wordtally.batches import Batch
 from wordtally.storage.files import FileReader, Reader
 from wordtally.storage.runs import Run, checked, offset_of, read_blocks, read_failure, read_index

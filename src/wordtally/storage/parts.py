@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from isal.isal_zlib import crc32
 
-from wordtally._native.blocks import Damaged
+from wordtally._native.write.blocks import Damaged
 from wordtally.batches import Batch
 from wordtally.storage.blobs import Blob, BlobWriter
 from wordtally.storage.runs import read_failure

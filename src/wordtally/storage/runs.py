@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from isal.isal_zlib import crc32
 
-from wordtally._native.blocks import (
+from wordtally._native.core.columns import Numbers, Text
+from wordtally._native.write.blocks import (
     HEADER_SIZE,
     BlockWriter,
     Damaged,
@@ -18,7 +19,6 @@ from wordtally._native.blocks import (
     checked_block,
     decode_block,
 )
-from wordtally._native.columns import Numbers, Text
 from wordtally.batches import Batch, Batches, cut, join
 from wordtally.errors import Error, InputError, ResourceError, reason
 from wordtally.storage.blobs import Blob, BlobWriter, Store

@@ -1,0 +1,25 @@
+from libc.stdint cimport uint8_t, uint32_t
+
+from wordtally._native.core.bits cimport copy
+from wordtally._native.core.memory cimport Buffer, reserve
+
+# Tokens travel as text in which each is followed by END_OF_TOKEN, a byte that UTF-8 never holds.
+cdef enum:
+    END_OF_TOKEN = 0xFF
+    EMPTY_TOKEN = 0xFE  # stands for the empty key, which only map_reduce can give
+
+
+cdef class Segmenter:
+    cdef readonly bint keeps_ascii  # an ASCII chunk is always one token
+    # Append the tokens of a valid, padded chunk. `properties` is what inspect() found in it.
+    cdef int cut(
+        self, const uint8_t* text, const uint8_t* end, uint32_t properties, Buffer out
+    ) except -1 nogil
+
+
+cdef inline int emit(Buffer out, const uint8_t* token, size_t size) except -1 nogil:
+    cdef uint8_t* target = reserve(out, size + 1)
+    copy(target, token, size)
+    target[size] = END_OF_TOKEN
+    out.size += size + (size > 0)
+    return 0

@@ -1,0 +1,173 @@
+"""Batches as lines of text: tsv, csv and JSON."""
+cimport cython
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memchr, memcpy
+
+from wordtally._native.core.bits cimport copy
+from wordtally._native.core.columns cimport Key, Numbers, Text
+from wordtally._native.core.memory cimport Borrowed, Buffer, append, reserve
+
+cdef enum Style:
+    RAW, ESCAPED, CSV, JSON
+
+STYLES = {"raw": RAW, "escaped": ESCAPED, "csv": CSV, "json": JSON}
+
+cdef struct Field:
+    Key lead  # what comes before the value
+    Style style
+    const Key* keys  # or NULL, for integers
+    const int64_t* values
+
+# SPECIAL[byte] has the bit of each style in which that byte cannot be written as it is.
+cdef uint8_t SPECIAL[256]
+for style, special in (
+    (ESCAPED, b"\\\t\n\r"), (CSV, b'",;\t\n\r'), (JSON, b'"\\' + bytes(range(32)))
+):
+    for byte in special:
+        SPECIAL[byte] |= 1 << style
+
+
+cdef inline uint8_t* write_integer(uint8_t* out, int64_t value) noexcept nogil:
+    cdef uint8_t digits[48]
+    cdef uint64_t rest = value
+    cdef size_t start = 24
+    if rest < 10:
+        out[0] = 48 + rest
+        return out + 1
+    if value < 0:
+        out[0], out, rest = b"-", out + 1, -rest
+    while rest:
+        start -= 1
+        digits[start], rest = 48 + rest % 10, rest // 10
+    memcpy(out, digits + start, 24)
+    return out + 24 - start
+
+
+cdef inline bint looks_like_formula(Key text) noexcept nogil:
+    cdef size_t at = 0
+    while at < text.size and text.data[at] == b" ":
+        at += 1
+    return at < text.size and text.data[at] in b"=+-@\t\r\n"
+
+
+cdef uint8_t* write_text(uint8_t* out, Key text, Style style) noexcept nogil:
+    cdef uint8_t byte, found = 0
+    cdef size_t i
+    for i in range(text.size):
+        found |= SPECIAL[text.data[i]]
+    found &= 1 << style
+    cdef bint quoted = style == JSON or style == CSV and (found or text.size == 0)
+    out[0] = b'"'
+    out += quoted
+    if style == CSV and looks_like_formula(text):
+        out[0], out = b"'", out + 1
+    if not found:
+        copy(out, text.data, text.size)
+        out += text.size
+    for i in range(text.size if found else 0):
+        byte = text.data[i]
+        if style == CSV:
+            out[0] = b'"'
+            out += byte == b'"'
+        elif SPECIAL[byte] & found:
+            out[0], out = b"\\", out + 1
+            if byte in b"\t\n\r":
+                byte = b"t" if byte == b"\t" else b"n" if byte == b"\n" else b"r"
+            elif byte < 32:
+                memcpy(out, b"u001" if byte >= 16 else b"u000", 4)
+                byte, out = (<const char*>"0123456789abcdef")[byte & 15], out + 4
+        out[0], out = byte, out + 1
+    out[0] = b'"'
+    return out + quoted
+
+
+cdef Text float_text(Numbers column):
+    """The shortest decimals that read back as the same doubles."""
+    cdef Py_ssize_t i
+    from msgspec.json import encode
+
+    cdef Buffer listed = Buffer()
+    cdef Borrowed encoded = Borrowed(encode(column.tolist()))
+    append(listed, encoded.data, encoded.size)
+    listed.data[listed.size - 1] = b","
+    cdef Text text = Text(column.rows, [listed])
+    cdef const uint8_t* start = listed.data + 1
+    cdef const uint8_t* end
+    for i in range(column.rows):
+        end = <const uint8_t*>memchr(start, b",", listed.data + listed.size - start)
+        text.keys[i], start = Key(start, end - start), end + 1
+    return text
+
+
+@cython.final
+cdef class LineFormatter:
+    """Writes leads[0], the first value, leads[1], the second value, and so on to leads[-1]."""
+
+    cdef Text leads
+    cdef list styles
+    cdef Buffer out
+
+    def __cinit__(self, leads, styles):
+        self.leads, self.styles = Text.of(leads), [STYLES[style] for style in styles]
+        if not self.leads.rows - 1 == len(self.styles) <= 8:
+            raise ValueError("each column needs a lead and a style")
+        self.out = Buffer()
+
+    def format(self, tuple batch not None):
+        """The lines of a batch. They are valid until the next call."""
+        cdef Field fields[8]
+        cdef size_t i, row, count = len(self.styles), rows = len(batch[0])
+        cdef size_t most = rows * (self.leads.size() + 24 * count)
+        if len(batch) != count or any([len(column) != rows for column in batch]):
+            raise ValueError("the columns do not fit together")
+        held = []
+        for i in range(count):
+            column = batch[i]
+            fields[i] = Field(self.leads.keys[i], RAW, NULL, NULL)
+            if isinstance(column, Text):
+                fields[i].style = self.styles[i]
+            elif (<Numbers?>column).floating:
+                column = float_text(column)
+                held.append(column)
+            else:
+                fields[i].values = (<Numbers>column).values
+                continue
+            fields[i].keys = (<Text>column).keys
+            most += column.size() * (1 if fields[i].style == RAW else 6)
+
+        self.out.size = 0
+        cdef uint8_t* out = reserve(self.out, most)
+        cdef Key ending = self.leads.keys[count]
+        with nogil:
+            for row in range(rows):
+                for i in range(count):
+                    out = write_raw(out, fields[i].lead)
+                    if fields[i].keys == NULL:
+                        out = write_integer(out, fields[i].values[row])
+                    elif fields[i].style == RAW:
+                        out = write_raw(out, fields[i].keys[row])
+                    else:
+                        out = write_text(out, fields[i].keys[row], fields[i].style)
+                out = write_raw(out, ending)
+        self.out.size = out - self.out.data
+        return self.out
+
+
+cdef inline uint8_t* write_raw(uint8_t* out, Key text) noexcept nogil:
+    copy(out, text.data, text.size)
+    return out + text.size
+
+
+def numbered(bytes prefix not None, int64_t first, Py_ssize_t rows):
+    """The strings prefix + first, prefix + (first + 1), and so on."""
+    cdef size_t size = len(prefix)
+    cdef Buffer data = Buffer(rows * (size + 24))
+    cdef Text names = Text(rows, [data])
+    cdef uint8_t* start = data.data
+    cdef uint8_t* end
+    cdef Py_ssize_t i
+    for i in range(rows):
+        memcpy(start, <const char*>prefix, size)
+        end = write_integer(start + size, first + i)
+        names.keys[i], start = Key(start, end - start), end
+    return names

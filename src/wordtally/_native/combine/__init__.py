@@ -1,0 +1,1 @@
+"""The hash table in which a mapper counts."""

@@ -1,0 +1,1 @@
+"""Memory, columns and vector kernels, which every stage uses."""

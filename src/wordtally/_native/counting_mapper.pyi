@@ -1,6 +1,0 @@
-from typing import final
-
-from wordtally._native.mapper import ChunkMapper
-
-@final
-class CountingMapper(ChunkMapper): ...

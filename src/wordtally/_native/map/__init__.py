@@ -1,0 +1,1 @@
+"""The mappers, and the stream of finished tokens that they count."""

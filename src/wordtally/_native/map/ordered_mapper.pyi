@@ -1,0 +1,6 @@
+from typing import final
+
+from wordtally._native.map.mapper import ChunkMapper
+
+@final
+class OrderedMapper(ChunkMapper): ...

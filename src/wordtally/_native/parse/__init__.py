@@ -1,0 +1,1 @@
+"""Finding records and documents in the bytes of a file."""

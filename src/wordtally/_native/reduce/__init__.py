@@ -1,0 +1,1 @@
+"""Sorting and merging runs, and deriving measures from their rows."""

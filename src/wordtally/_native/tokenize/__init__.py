@@ -1,0 +1,1 @@
+"""From text to chunks, and from each chunk to its tokens."""

@@ -1,0 +1,1 @@
+"""Rows as the blocks of a run, or as lines of text."""

@@ -1,0 +1,1 @@
+"""The library's functions. Their keywords are the command line's options."""

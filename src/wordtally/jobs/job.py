@@ -1,0 +1,127 @@
+"""One job: its driver, the files that it writes, and its report."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
+
+from wordtally.display import counted
+from wordtally.engine import budget
+from wordtally.engine.budget import Needs
+from wordtally.engine.counts import Counts
+from wordtally.engine.driver import Driver, open_driver
+from wordtally.engine.mapstage import Corpus, Mapped, map_corpus
+from wordtally.engine.results import counted_rows, result_of
+from wordtally.errors import UsageError, require_extra
+from wordtally.inputs.find import find_sources
+from wordtally.inputs.kinds import input_kind
+from wordtally.options import Options
+from wordtally.outputs.target import Target, open_target
+from wordtally.outputs.writer import Result, output_format, write_result
+from wordtally.storage.files import is_url
+
+STATISTICS = ("files", "bytes", "documents", "tokens", "distinct", "splits", "spills")
+
+
+class Report(NamedTuple):
+    stats: dict[str, Any]
+    left_out: list[str]  # said even when all else is quiet
+    remarks: list[str]
+
+
+class Job:
+    """A driver, and the files that it will write. None of them appears until all are complete."""
+
+    def __init__(self, driver: Driver, targets: dict[str, Target]) -> None:
+        self.driver, self.options, self.targets = driver, driver.options, targets
+        self.left_out = driver.warnings
+        self.render: Callable[[str], tuple[bytes, list[str]]] | None = None
+
+    def map(self, corpus: Corpus) -> Mapped:
+        mapped = map_corpus(self.driver, corpus)
+        counters = self.driver.counters
+        skipped = [(counters["binary"], "binary file"), (counters["malformed"], "malformed record")]
+        if what := " and ".join(counted(*item) for item in skipped if item[0]):
+            self.left_out.append(f"left out {what}: {', '.join(sorted({*mapped.notes.left_out}))}")
+        if corpus.passed_over:
+            examples = ", ".join(corpus.passed_over[:3])
+            self.left_out.append(f"left out {counted(len(corpus.passed_over), 'name')}: {examples}")
+        return mapped
+
+    def count(self, corpus: Corpus) -> Counts | Result:
+        """Word counts, which can be put in any order; or rows for each document."""
+        return counted_rows(self.driver, corpus, self.map(corpus))
+
+    def rows(self, counts: Counts | Result, **changes: Any) -> Result:
+        """The rows that the options ask for, with any changes to those options."""
+        if self.options.plot and not self.render:
+            from wordtally.analysis.pictures import watched
+
+            counts, self.render = watched(self.driver, counts)
+        if isinstance(counts, Result):
+            return counts
+        return result_of(self.driver, counts, self.options.replace(**changes))
+
+    def write(self, counts: Counts | Result) -> None:
+        as_tally = output_format(self.options)[0] == "tally"
+        result = self.rows(counts, sort="word") if as_tally else self.rows(counts)
+        threads = min(self.driver.budget.workers, 1 if self.options.memory else 16)
+        write_result(self.targets["output"].write, result, self.options, threads)
+
+    def finish(self) -> Report:
+        driver, remarks = self.driver, []
+        driver.release()
+        if lacking := driver.counters["lacking"]:
+            field = self.options.field or "text"
+            remarks.append(f"{counted(lacking, 'record')} had no field {field!r}, and so no words")
+        if self.render:
+            picture, complaints = self.render(str(self.options.plot).lower()[-3:])
+            self.targets["plot"].write(picture)
+            self.left_out += complaints
+        stats: dict[str, Any] = dict.fromkeys(STATISTICS, 0)
+        stats |= sorted(driver.counters.items())
+        stats |= {
+            "workers": driver.budget.workers,
+            "kernel": driver.kernel,
+            "seconds": round(time.monotonic() - driver.started, 4),
+            "driver_cpu_seconds": round(time.thread_time(), 4),
+        }
+        if "stats" in self.targets:
+            import json
+
+            self.targets["stats"].write(json.dumps(stats, indent=2).encode() + b"\n")
+        for target in self.targets.values():
+            target.commit()
+        return Report(stats, self.left_out, remarks)
+
+
+def _output_needs(options: Options) -> int:
+    format, codec = output_format(options)
+    needs = budget.ARROW_WRITER * (format == "parquet") + budget.COMPRESSOR * bool(codec)
+    return needs + budget.REMOTE * is_url(options.output or "")
+
+
+@contextmanager
+def open_job(
+    options: Options, corpus: Corpus | None = None, in_process: bool = False
+) -> Iterator[Job]:
+    """Everything that can be refused before the work is refused here."""
+    needs = corpus.needs(options) if corpus else Needs()
+    needs = needs._replace(driver=needs.driver + _output_needs(options))
+    resume_key = corpus.resume_key(options) if corpus else ""
+    paths = {name: path for name in ("output", "plot", "stats") if (path := getattr(options, name))}
+    if len({os.path.realpath(path) for path in paths.values()}) < len(paths):
+        raise UsageError("the rows, --plot and --stats must go to different files")
+    if options.plot:
+        require_extra("matplotlib", "plot")
+    with open_driver(options, needs, resume_key, in_process) as driver, ExitStack() as stack:
+        yield Job(driver, {name: stack.enter_context(open_target(paths[name])) for name in paths})
+
+
+def find_corpus(paths: Sequence[str], options: Options) -> Corpus:
+    sources, passed_over = find_sources(paths, options)
+    kind = input_kind(sources, options)
+    if kind == "parquet":
+        require_extra("pyarrow", "arrow")
+    return Corpus(sources, kind, passed_over, paths)
