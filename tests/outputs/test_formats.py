@@ -3,7 +3,9 @@ import gzip
 import lzma
 import os
 import random
+import re
 import stat
+import zlib
 from pathlib import Path
 
 import duckdb
@@ -13,7 +15,9 @@ import pytest
 from helpers import assert_refused, output, plain_text, random_text, run, write
 
 import wordtally as wt
+from wordtally._native.core.columns import Numbers
 from wordtally.compression import zstd_module
+from wordtally.outputs.lines import separated
 
 # These are the readers that docs/output.md gives.
 NAMES = ["word", "count"]
@@ -51,6 +55,10 @@ READERS = {
 }
 
 
+def from_csv(cell):
+    return re.sub(r"^'('* *[-=+@\t\r\n])", r"\1", cell)
+
+
 def rows_of(frame):
     if isinstance(frame, pd.DataFrame):
         return list(frame.itertuples(index=False, name=None))
@@ -64,9 +72,59 @@ def test_output_reads_back_equal(name):
     )
     tally, format = wt.count_texts([text]), name.split(".")[1]
     tally.save(name)
-    expected = [("'" * (format == "csv" and w[0] in "=+-@") + w, n) for w, n in tally.items()]
+    restore = from_csv if format == "csv" else str
     for reader in READERS[format]:
-        assert rows_of(reader(name)) == expected
+        assert [(restore(word), n) for word, n in rows_of(reader(name))] == list(tally.items())
+
+
+def test_csv_keeps_words_apart_and_runs_none():
+    found = output("count", "--format", "csv", "--sort", "word", stdin=b"@bob '@bob 'tis ' =1")
+    assert found.split() == ["word,count", "',1", "''@bob,1", "'tis,1", "'=1,1", "'@bob,1"]
+
+
+def test_sixteen_columns():
+    batch = tuple(Numbers.of([n]) for n in range(16))
+    line = separated(b" ", ["raw"] * 16).formatter()(batch)
+    assert bytes(line).decode() == " ".join(map(str, range(16))) + "\n"
+
+
+def test_a_workbook_holds_words_as_text():
+    words = ["=1+1", "007", "1e5", "TRUE", "<a&b>", "]]>", " a\\b\t"]
+    words += ["\x01", "_x0041_", "_x0041\x02"]
+    words += ["😀" * 16383, "é" * 32767, *random_text(random.Random(0), 500).split()]
+    tally = wt.count_texts(
+        ["|".join(words)], tokenizer=lambda line: line.replace("\\b", "\rb").split("|")
+    )
+    assert {"=1+1", " a\rb\t"} < set(tally)
+    tally.save("a.xlsx")
+    sheet = pd.read_excel("a.xlsx", engine="calamine", dtype=object, keep_default_na=False)
+    assert (list(sheet.columns), rows_of(sheet)) == (NAMES, list(tally.items()))
+
+
+def test_pandas_reads_a_workbook():
+    write("in/a", "007 =A1 007 x\uffff")
+    write("in/b", "007")
+    table = wt.count("in", tfidf=True)
+    table.save("a.xlsx")
+    expected = [(name, word.replace("\uffff", "_xFFFF_"), *rest) for name, word, *rest in table]
+    assert rows_of(pd.read_excel("a.xlsx", engine="openpyxl", dtype={"word": str})) == expected
+
+
+def test_a_workbook_has_the_same_bytes_each_time():
+    write("in", plain_text(0, 200_000, 10**9))
+    output("count", "in", "-o", "a.xlsx", "-j", 1)
+    output("count", "in", "-o", "b.xlsx", "-j", 3, "--memory", "2M")
+    assert Path("a.xlsx").read_bytes() == Path("b.xlsx").read_bytes()
+
+
+def test_what_a_workbook_cannot_hold_is_refused():
+    write("a.xlsx", "old")
+    many = " ".join(map(str, range(1 << 20))).encode()
+    assert_refused(run("count", "-o", "a.xlsx", stdin=many), 1, "1,048,575 rows", "--top")
+    assert_refused(run("count", "-o", "a.xlsx", stdin="😀".encode() * 16384), 1, "32,767")
+    assert_refused(run("count", "-o", "a.xlsx.gz"), 2, "compressed")
+    assert Path("a.xlsx").read_bytes() == b"old"
+    output("count", "-o", "a.xlsx", "--top", (1 << 20) - 1, stdin=many)
 
 
 @pytest.mark.parametrize("format", ["csv", "jsonl", "parquet"])
@@ -79,7 +137,8 @@ def test_floats_and_blanks_read_back_equal(format):
 
 
 @pytest.mark.parametrize(
-    ("extension", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma), ("zst", zstd_module())]
+    ("extension", "module"),
+    [("gz", gzip), ("bz2", bz2), ("xz", lzma), ("zst", zstd_module()), ("deflate", zlib)],
 )
 @pytest.mark.parametrize("words", [0, 300_000])
 def test_compressed_text(extension, module, words):

@@ -19,7 +19,7 @@ class OutputOptions(Group, title="output"):
         role="writes",
     )
     format: str | None = choice(
-        None, ["tsv", "csv", "jsonl", "parquet", "tally"], "default: by extension, or tsv"
+        None, ["tsv", "csv", "jsonl", "parquet", "xlsx", "tally"], "default: by extension, or tsv"
     )
     sort: str = choice("count", ["count", "word"], "the order of the rows (count)")
     plot: str | None = option(

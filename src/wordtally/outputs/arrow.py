@@ -1,6 +1,5 @@
 """Batches as Arrow data, and Parquet files."""
 
-import io
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from wordtally._native.write.blocks import BlockWriter, decode_block
 from wordtally.batches import Batch, Batches, Field
 from wordtally.errors import import_extra
+from wordtally.outputs.sink import Sink
 
 pa: Any = import_extra("pyarrow", "arrow")
 
@@ -39,19 +39,6 @@ def _even_batches(batches: Batches) -> Iterator[Batch]:
     yield from ready
 
 
-class _Sink(io.RawIOBase):
-    def __init__(self, write: Callable[[Any], object]) -> None:
-        self.forward: Callable[[Any], object] | None = write
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        if self.forward:
-            self.forward(data)
-        return len(data)
-
-
 def _row_groups(batches: Batches, schema: Any) -> Iterator[Any]:
     group, held = [], 0
     for batch in _even_batches(batches):
@@ -67,17 +54,13 @@ def _row_groups(batches: Batches, schema: Any) -> Iterator[Any]:
 def write_parquet(
     write: Callable[[Any], object], fields: Sequence[Field], batches: Batches
 ) -> None:
-    """One row group is encoded while the next is gathered."""
-    pq, schema, sink = import_extra("pyarrow.parquet", "arrow"), schema_of(fields), _Sink(write)
+    """Write the rows as Parquet. One row group is encoded while the next is gathered."""
+    pq, schema, sink = import_extra("pyarrow.parquet", "arrow"), schema_of(fields), Sink(write)
     repeated = [field.name for field in fields if field.name != "word" and field.kind is not float]
     writer = pq.ParquetWriter(sink, schema, use_dictionary=repeated, write_page_checksum=True)
-    with writer, ThreadPoolExecutor(1) as encoder:
-        try:
-            last = encoder.submit(int)
-            for group in _row_groups(batches, schema):
-                last.result()
-                last = encoder.submit(writer.write_table, group)
+    with writer, sink.cut_off_on_error(), ThreadPoolExecutor(1) as encoder:
+        last = encoder.submit(int)
+        for group in _row_groups(batches, schema):
             last.result()
-        except BaseException:
-            sink.forward = None  # a footer would make the part that was written look whole
-            raise
+            last = encoder.submit(writer.write_table, group)
+        last.result()

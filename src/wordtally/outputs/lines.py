@@ -13,7 +13,7 @@ class Layout(NamedTuple):
     header: bytes = b""
 
     def formatter(self) -> Callable[[Batch], Any]:
-        """A function from a batch to its text, which is valid until the next call."""
+        """Return a function from a batch to its text, which is valid until the next call."""
         return LineFormatter(self.leads, self.styles).format
 
     def format(self, batches: Batches) -> Iterator[Any]:

@@ -19,7 +19,9 @@ EXTENSIONS = {
     ".json": "jsonl",
     ".parquet": "parquet",
     ".tally": "tally",
+    ".xlsx": "xlsx",
 }
+BINARY_FORMATS = ("parquet", "tally", "xlsx")
 
 
 class Result(NamedTuple):
@@ -29,10 +31,10 @@ class Result(NamedTuple):
 
 
 def output_format(options: Options) -> tuple[str, str | None]:
-    """The format, and the codec."""
+    """Return the format and the codec, or refuse those that cannot be written."""
     extension, codec = split_extensions(options.output or "")
     format = options.format or EXTENSIONS.get(extension, "tsv")
-    if codec and format in ("parquet", "tally"):
+    if codec and format in BINARY_FORMATS:
         raise UsageError(f"{options.output}: only tsv, csv and jsonl can be compressed")
     if format == "tally" and (options.per_document or options.per_million):
         raise UsageError(
@@ -45,7 +47,7 @@ def output_format(options: Options) -> tuple[str, str | None]:
 
 
 def _write_tally(write: Callable[[Any], object], result: Result) -> None:
-    """The rows are cut into blocks anew, so that the bytes do not depend on the reducers."""
+    """Write a tally. Its blocks are cut anew, so that its bytes do not depend on the reducers."""
     if result.header is None:
         raise UsageError("a .tally holds words and counts only; choose another format")
     writer = RunWriter(write, result.header())
@@ -64,6 +66,10 @@ def write_result(
         from wordtally.outputs.arrow import write_parquet
 
         write_parquet(write, result.fields, result.rows(None))
+    elif format == "xlsx":
+        from wordtally.outputs.xlsx import write_xlsx
+
+        write_xlsx(write, result.fields, result.rows(None))
     else:
         layout = layout_for(format, result.fields)
         chunks: Iterator[Any] = chain([layout.header], result.rows(layout))

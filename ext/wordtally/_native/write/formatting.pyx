@@ -1,4 +1,4 @@
-"""Batches as lines of text: tsv, csv and JSON."""
+"""Batches as lines of text: tsv, csv, JSON, and the rows of a worksheet."""
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memchr, memcpy
@@ -8,9 +8,13 @@ from wordtally._native.core.columns cimport Key, Numbers, Text
 from wordtally._native.core.memory cimport Borrowed, Buffer, append, reserve
 
 cdef enum Style:
-    RAW, ESCAPED, CSV, JSON
+    RAW, ESCAPED, CSV, JSON, CELL
 
-STYLES = {"raw": RAW, "escaped": ESCAPED, "csv": CSV, "json": JSON}
+cdef enum:
+    MOST_COLUMNS = 16
+    MOST_GROWTH = 7  # in bytes for one byte: a control character in a cell becomes _x0001_
+
+STYLES = {"raw": RAW, "escaped": ESCAPED, "csv": CSV, "json": JSON, "cell": CELL}
 
 cdef struct Field:
     Key lead  # what comes before the value
@@ -43,8 +47,14 @@ cdef inline uint8_t* write_integer(uint8_t* out, int64_t value) noexcept nogil:
     return out + 24 - start
 
 
-cdef inline bint looks_like_formula(Key text) noexcept nogil:
+cdef inline bint needs_apostrophe(Key text) noexcept nogil:
+    """Return whether a spreadsheet would run the text, once any leading apostrophes are gone.
+
+    So `@a` becomes `'@a` and `'@a` becomes `''@a`, and a reader can undo both.
+    """
     cdef size_t at = 0
+    while at < text.size and text.data[at] == b"'":
+        at += 1
     while at < text.size and text.data[at] == b" ":
         at += 1
     return at < text.size and text.data[at] in b"=+-@\t\r\n"
@@ -59,7 +69,7 @@ cdef uint8_t* write_text(uint8_t* out, Key text, Style style) noexcept nogil:
     cdef bint quoted = style == JSON or style == CSV and (found or text.size == 0)
     out[0] = b'"'
     out += quoted
-    if style == CSV and looks_like_formula(text):
+    if style == CSV and needs_apostrophe(text):
         out[0], out = b"'", out + 1
     if not found:
         copy(out, text.data, text.size)
@@ -81,8 +91,46 @@ cdef uint8_t* write_text(uint8_t* out, Key text, Style style) noexcept nogil:
     return out + quoted
 
 
+cdef inline uint8_t* write_code(uint8_t* out, unsigned code) noexcept nogil:
+    """Write a character as a workbook spells those that XML cannot hold: _xHHHH_."""
+    cdef int i
+    out[0], out[1], out[6] = b"_", b"x", b"_"
+    for i in range(4):
+        out[5 - i] = (<const char*>"0123456789ABCDEF")[code >> 4 * i & 15]
+    return out + 7
+
+
+cdef inline bint looks_like_code(const uint8_t* text, size_t size) noexcept nogil:
+    cdef int i
+    if size < 7 or text[0] != b"_" or text[1] != b"x":
+        return False
+    for i in range(2, 6):
+        if text[i] not in b"0123456789abcdefABCDEF":
+            return False
+    return text[6] == b"_" or text[6] < 32 or text[6] == 0xEF  # those may become codes themselves
+
+
+cdef uint8_t* write_cell(uint8_t* out, Key text) noexcept nogil:
+    """Write text as the content of an XML element in a worksheet."""
+    cdef const uint8_t* at = text.data
+    cdef const uint8_t* end = at + text.size
+    while at < end:
+        if at[0] in b"<>&\r":
+            memcpy(out, b"&#00;", 5)
+            out[2], out[3] = 48 + at[0] // 10, 48 + at[0] % 10
+            out += 5
+        elif at[0] < 32 and at[0] not in b"\t\n" or looks_like_code(at, end - at):
+            out = write_code(out, at[0])
+        elif at[0] == 0xEF and end - at >= 3 and at[1] == 0xBF and at[2] >= 0xBE:
+            out, at = write_code(out, 0xFFFE + (at[2] & 1)), at + 2
+        else:
+            out[0], out = at[0], out + 1
+        at += 1
+    return out
+
+
 cdef Text float_text(Numbers column):
-    """The shortest decimals that read back as the same doubles."""
+    """Return the shortest decimals that read back as the same doubles."""
     cdef Py_ssize_t i
     from msgspec.json import encode
 
@@ -109,13 +157,13 @@ cdef class LineFormatter:
 
     def __cinit__(self, leads, styles):
         self.leads, self.styles = Text.of(leads), [STYLES[style] for style in styles]
-        if not self.leads.rows - 1 == len(self.styles) <= 8:
+        if not self.leads.rows - 1 == len(self.styles) <= MOST_COLUMNS:
             raise ValueError("each column needs a lead and a style")
         self.out = Buffer()
 
     def format(self, tuple batch not None):
-        """The lines of a batch. They are valid until the next call."""
-        cdef Field fields[8]
+        """Return the lines of a batch. They are valid until the next call."""
+        cdef Field fields[MOST_COLUMNS]
         cdef size_t i, row, count = len(self.styles), rows = len(batch[0])
         cdef size_t most = rows * (self.leads.size() + 24 * count)
         if len(batch) != count or any([len(column) != rows for column in batch]):
@@ -133,7 +181,7 @@ cdef class LineFormatter:
                 fields[i].values = (<Numbers>column).values
                 continue
             fields[i].keys = (<Text>column).keys
-            most += column.size() * (1 if fields[i].style == RAW else 6)
+            most += column.size() * (1 if fields[i].style == RAW else MOST_GROWTH)
 
         self.out.size = 0
         cdef uint8_t* out = reserve(self.out, most)
@@ -146,6 +194,8 @@ cdef class LineFormatter:
                         out = write_integer(out, fields[i].values[row])
                     elif fields[i].style == RAW:
                         out = write_raw(out, fields[i].keys[row])
+                    elif fields[i].style == CELL:
+                        out = write_cell(out, fields[i].keys[row])
                     else:
                         out = write_text(out, fields[i].keys[row], fields[i].style)
                 out = write_raw(out, ending)
@@ -159,7 +209,7 @@ cdef inline uint8_t* write_raw(uint8_t* out, Key text) noexcept nogil:
 
 
 def numbered(bytes prefix not None, int64_t first, Py_ssize_t rows):
-    """The strings prefix + first, prefix + (first + 1), and so on."""
+    """Return the strings prefix + first, prefix + (first + 1), and so on."""
     cdef size_t size = len(prefix)
     cdef Buffer data = Buffer(rows * (size + 24))
     cdef Text names = Text(rows, [data])
