@@ -1,14 +1,13 @@
 """Word counts as runs, with the facts that a .tally file records about them."""
 
-import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from wordtally.batches import Field
+from wordtally.engine.shards import shard_of
 from wordtally.errors import InputError
 from wordtally.inputs.sources import Source
 from wordtally.options import Options, settings_of
-from wordtally.options.values import digest_of
 from wordtally.storage.blobs import Blob
 from wordtally.storage.runs import Run, open_run
 
@@ -32,6 +31,11 @@ class Counts(NamedTuple):
     facts: Facts
 
     @property
+    def is_grouped(self) -> bool:
+        """Whether each key starts with a group, and each group has a head row."""
+        return self.facts.settings.get("by") is not None
+
+    @property
     def width(self) -> int:
         return 2 if self.facts.settings["doc_freq"] else 1
 
@@ -49,11 +53,20 @@ def word_field(settings: dict[str, Any]) -> Field:
 def facts_of(options: Options, sources: Sequence[Source], tokens: int, documents: int) -> Facts:
     from unicodedata import unidata_version
 
-    shard = None
-    if options.shard and options.shard[1] > 1:
-        corpus = digest_of([f"{os.path.basename(s.name)} {s.size}" for s in sources])
-        shard = {"index": options.shard[0], "count": options.shard[1], "input": corpus}
+    shard = shard_of(options, sources)
     return Facts(settings_of(options), tokens, documents, [unidata_version], [], shard)
+
+
+def summed(tallies: Sequence[Counts]) -> Counts:
+    """Return the sum of counts that have the same settings."""
+    facts = Facts(
+        tallies[0].facts.settings,
+        sum(tally.facts.tokens for tally in tallies),
+        sum(tally.facts.documents for tally in tallies),
+        sorted({version for tally in tallies for version in tally.facts.unicode}),
+        [],
+    )
+    return Counts([run for tally in tallies for run in tally.runs], facts)
 
 
 def open_counts(blob: Blob, name: str) -> Counts:

@@ -28,7 +28,10 @@ class Mappers:
         self.options, self.scheme, self.longest = options, scheme_for(options), longest
         self.nul_is_text = nul_is_text or options.verbatim
         self.reach = options.ngram[1] - 1  # how many tokens before a cut the text after it needs
-        self.in_order = bool(self.scheme.function or self.reach or options.by_document)
+        self.in_order = bool(
+            self.scheme.function or self.reach or options.by_document or options.by
+        )
+        self.memory = self.scheme.memory  # what each worker needs besides its tables
         changes = self.in_order or changes_tokens(options)
         self.is_plain = self.scheme.segmenter.keeps_ascii and not changes  # most chunks are tokens
         self.slowness = max(self.scheme.slowness, ORDER_SLOWNESS if self.in_order else 1)
@@ -71,6 +74,10 @@ class Mappers:
         """The tokens of data[start:end], in order. Invalid bytes are for a mapper to report."""
         self._lister.feed(data, start, end)
         return self._lister.stream.waiting()
+
+    def places(self, data: Any, start: int, end: int) -> list[bytes]:
+        """The tokens, with a placeholder for each that was dropped. context() takes these."""
+        return self.tokens(data, start, end)
 
     def context(self, before: list[bytes]) -> tuple[tuple[bytes, ...], bool]:
         """What a mapper needs of the tokens before a cut, and whether these are enough."""

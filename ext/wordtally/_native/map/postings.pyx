@@ -6,8 +6,8 @@ from libc.string cimport memset
 from wordtally._native.core.bits cimport prefetch
 from wordtally._native.core.columns cimport BATCH_BYTES, Key, Numbers, TextBuilder, end_key, put
 from wordtally._native.core.memory cimport Buffer, append, extend, reserve
-from wordtally._native.reduce.rowkeys cimport NAME, WORD, put_document
-from wordtally._native.reduce.sort cimport Sorter, key_of, value_of
+from wordtally._native.reduce.rowkeys cimport HEAD, WORD, put_document
+from wordtally._native.reduce.sort cimport Item, Sorter, key_of, value_of
 
 
 @cython.final
@@ -96,10 +96,15 @@ cdef inline Document* last_document(Postings self) noexcept nogil:
     return <Document*>(self.documents.data + self.documents.size) - 1
 
 
-cdef bytes last_name(Postings self):
-    cdef size_t index = self.documents.size // sizeof(Document) - 1
+cdef inline Key name_of(Postings self, size_t index) noexcept:
     cdef Document* documents = <Document*>self.documents.data
-    return self.names.data[documents[index - 1].name_end if index else 0:documents[index].name_end]
+    cdef size_t start = documents[index - 1].name_end if index else 0
+    return Key(self.names.data + start, documents[index].name_end - start)
+
+
+cdef bytes last_name(Postings self):
+    cdef Key name = name_of(self, self.documents.size // sizeof(Document) - 1)
+    return name.data[:name.size]
 
 
 cdef void close(Postings self) noexcept nogil:
@@ -151,39 +156,72 @@ cdef class Rows:
         return self.keys.finish(), counts
 
 
-def document_rows(Postings self, Sorter terms, bint cut_only):
-    """Yield each document's name and its words in order, or only the words of cut documents."""
-    cdef Sorter words = Sorter(terms.size)
+cdef Sorter by_number(Postings self):
+    """The documents in the order of their numbers. Each item's `ref` is a document's index."""
+    cdef Sorter order = Sorter(self.documents.size // sizeof(Document))
+    cdef size_t i
+    order.size = order.capacity
+    for i in range(order.size):
+        order.items[i].prefix, order.items[i].ref = (<Document*>self.documents.data)[i].number, i
+    order.sort(False)
+    return order
+
+
+cdef inline size_t first_posting(Postings self, size_t index) noexcept:
+    return (<Document*>self.documents.data)[index - 1].end if index else 0
+
+
+cdef int gather(Postings self, size_t index, Sorter terms, Sorter words) except -1:
+    """Add a document's postings to `words`, as (the term's place in word order, its count)."""
     cdef Posting* postings = <Posting*>self.postings.data
-    cdef Term* places = <Term*>self.terms.data
-    cdef Document* document
+    cdef Item* item = words.items + words.size
+    cdef size_t i
+    for i in range(first_posting(self, index), (<Document*>self.documents.data)[index].end):
+        item.prefix, item.ref = (<Term*>self.terms.data)[postings[i].term].latest, postings[i].count
+        prefetch(terms.items + item.prefix)
+        item += 1
+    words.size = item - words.items
+    return 0
+
+
+def document_rows(Postings self, Sorter terms, bint cut_only):
+    """Yield each document's name and its words in order, or only the words of cut documents.
+
+    Documents may have come in any order, and the pieces of one may have had others between them.
+    """
+    cdef Sorter order = by_number(self), words = Sorter(0)
+    cdef Document* documents = <Document*>self.documents.data
     cdef Rows rows = Rows()
-    cdef size_t index, i, start = 0, name_start = 0
-    for index in range(self.documents.size // sizeof(Document)):
-        document = <Document*>self.documents.data + index
-        words.size = document.end - start if document.cut or not cut_only else 0
-        for i in range(words.size):
-            words.items[i].prefix = places[postings[start + i].term].latest
-            words.items[i].ref = postings[start + i].count
-            prefetch(terms.items + words.items[i].prefix)
+    cdef size_t first = 0, end, size, index, i
+    cdef uint64_t number, count = 0
+    while first < order.size:
+        number, end, size = order.items[first].prefix, first, 0
+        while end < order.size and order.items[end].prefix == number:
+            index = order.items[end].ref
+            size += documents[index].end - first_posting(self, index)
+            end += 1
+        if size > words.capacity:
+            words = Sorter(max(size, min(2 * size, terms.size)))
+        words.size = 0
+        for i in range(first, end):
+            if documents[order.items[i].ref].cut or not cut_only:
+                gather(self, order.items[i].ref, terms, words)
         words.sort(False)
         if not cut_only:
-            rows.add(
-                document.number, NAME,
-                Key(self.names.data + name_start, document.name_end - name_start), 0,
-            )
+            rows.add(number, HEAD, name_of(self, order.items[first].ref), 0)
         for i in range(words.size):
             if i + 8 < words.size:
                 prefetch(key_of(terms.items[words.items[i + 8].prefix].ref).data)
-            rows.add(
-                document.number, WORD, key_of(terms.items[words.items[i].prefix].ref),
-                0 if cut_only else words.items[i].ref,
-            )
+            count += 0 if cut_only else words.items[i].ref
+            if i + 1 < words.size and words.items[i + 1].prefix == words.items[i].prefix:
+                continue
+            rows.add(number, WORD, key_of(terms.items[words.items[i].prefix].ref), count)
+            count = 0
             if rows.keys.data.size >= BATCH_BYTES:
                 yield rows.finish()
                 rows = Rows()
         if rows.keys.data.size >= BATCH_BYTES:
             yield rows.finish()
             rows = Rows()
-        start, name_start = document.end, document.name_end
+        first = end
     yield rows.finish()

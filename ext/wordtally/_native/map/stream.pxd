@@ -48,17 +48,22 @@ cdef class TokenStream:
 
 
 # The documents in one block of text. None of them is cut.
-@cython.final
-cdef class Documents:
+cdef class Boundaries:
     cdef Numbers ends
-    cdef Text names
+    cdef Text names, groups
     cdef uint64_t first
     cdef Py_ssize_t begun
     cdef size_t next_start
+    # Call this before a block's text is mapped.
+    cdef void start(self, TokenStream stream, const uint8_t* text, size_t size) noexcept nogil
     cdef int begin_up_to(self, TokenStream stream, size_t offset) except -1 nogil
 
 
+cdef class Documents(Boundaries):
+    pass
+
+
 cdef inline int keep_up(TokenStream stream) except -1 nogil:
-    if stream.text.size + stream.marks.size > 4 * WINDOW and stream.write is not None:
+    if stream.text.size + stream.marks.size + stream.names.size > 4 * WINDOW and stream.write is not None:
         stream.count_all()
     return 0

@@ -48,7 +48,7 @@ cdef class TokenStream:
         append(self.names, name, size)
         return keep_up(self)
 
-    def start_piece(self, uint64_t document, bytes name not None, bint cut, context):
+    def start_piece(self, uint64_t document, bytes name not None, bint cut, context, bytes group=b""):
         """Start on a piece of a document. `context` is the tokens that come just before it."""
         cdef bytes token
         self.begin(document, cut, name, len(name))
@@ -197,14 +197,18 @@ cdef int spill(TokenStream self, bint finished) except -1 with gil:
     return self.combiner.clear(not finished)
 
 
-@cython.final
-cdef class Documents:
+cdef class Boundaries:
     """Document i of a block has the number `first + i`, and stops at the offset `ends[i]`."""
 
-    def __cinit__(self, Numbers ends not None, uint64_t first, Text names=None):
+    def __cinit__(self, Numbers ends not None, uint64_t first, Text names=None, Text groups=None):
         if names is not None and names.rows != ends.rows:
             raise ValueError("each document needs one name")
-        self.ends, self.first, self.names = ends, first, names
+        if groups is not None and groups.rows != ends.rows:
+            raise ValueError("each document needs one group")
+        self.ends, self.first, self.names, self.groups = ends, first, names, groups
+
+    cdef void start(self, TokenStream stream, const uint8_t* text, size_t size) noexcept nogil:
+        self.begun = self.next_start = 0
 
     cdef int begin_up_to(self, TokenStream stream, size_t offset) except -1 nogil:
         """Begin the documents that start at or before `offset`."""
@@ -219,3 +223,10 @@ cdef class Documents:
         if self.begun == self.ends.rows:
             self.next_start = SIZE_MAX
         return 0
+
+
+cdef class Documents(Boundaries):
+    """The former name, until the mappers and the map task use the new one."""
+
+
+globals()["Documents"] = Boundaries

@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t, uint64_t
 
 from wordtally._native.core.columns cimport Key, Numbers, Text, TextBuilder, end_key
 from wordtally._native.core.memory cimport Buffer, append
-from wordtally._native.reduce.rowkeys cimport DOCUMENT_PREFIX, NAME, NORM, WORD
+from wordtally._native.reduce.rowkeys cimport DOCUMENT_PREFIX, HEAD, NORM, WORD
 from wordtally._native.reduce.rowkeys cimport after, document_of, put_document, tag_of
 
 
@@ -23,7 +23,7 @@ def name_rows(Text keys not None):
     cdef Numbers found = Numbers(keys.rows)
     cdef Py_ssize_t i
     for i in range(keys.rows):
-        found.values[i] = tag_of(keys.keys + i) == NAME
+        found.values[i] = tag_of(keys.keys + i) == HEAD
     return found
 
 
@@ -110,7 +110,7 @@ cdef class Labeller:
         cdef Py_ssize_t i
         rows.rows = 0
         for i in range(keys.rows):
-            if tag_of(keys.keys + i) == NAME:
+            if tag_of(keys.keys + i) == HEAD:
                 name = after(keys.keys + i, DOCUMENT_PREFIX)
             elif tag_of(keys.keys + i) == WORD:
                 rows.values[rows.rows], names.keys[rows.rows] = i, name

@@ -9,7 +9,7 @@ from wordtally._native.core.columns cimport Key, TextBuilder
 from wordtally._native.core.memory cimport extend, reserve
 
 cdef enum:
-    NAME, NORM, WORD  # the tags, in the order in which a document's rows come
+    HEAD, NORM, WORD  # the tags, in the order in which a document's rows come
 
 cdef enum:
     DOCUMENT_PREFIX = 9
