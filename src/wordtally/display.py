@@ -1,6 +1,7 @@
 """Users' text, made safe to show."""
 
 import os
+from collections.abc import Iterable
 
 
 def printable(text: str) -> str:
@@ -11,7 +12,7 @@ def printable(text: str) -> str:
 
 
 def path_text(path: str) -> str:
-    """A path as valid Unicode, whatever bytes the file system gave."""
+    """Return a path as valid Unicode, whatever bytes the file system gave."""
     return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
 
 
@@ -27,8 +28,39 @@ def size_text(size: float) -> str:
     return f"{size:.1f} TB"
 
 
-def cell_text(value: object, longest: int = 60) -> str:
+def width_of(text: str) -> int:
+    """Return how many columns of a terminal printable text takes."""
+    if text.isascii():
+        return len(text)
+    from unicodedata import category, east_asian_width
+
+    return sum(
+        0 if category(c) in ("Mn", "Me", "Cf") else 1 + (east_asian_width(c) in "WF") for c in text
+    )
+
+
+def _fitting(characters: Iterable[str], room: int) -> list[str]:
+    """Return the printable forms of as many of the first characters as fit."""
+    forms = []
+    for form in map(printable, characters):
+        if (room := room - width_of(form)) < 0:
+            break
+        forms.append(form)
+    return forms
+
+
+def shortened(text: str, room: int, dots: str = "…") -> str:
+    """Make text printable, and cut it in the middle to fit. Its two ends best tell it apart."""
+    most = 4 * room  # characters, of which marks take no room
+    if len(text) <= most and width_of(whole := printable(text)) <= room:
+        return whole
+    start = "".join(_fitting(text[:most], (room - len(dots)) // 2))
+    end = _fitting(text[:-most:-1], room - len(dots) - width_of(start))
+    return start + dots + "".join(reversed(end))
+
+
+def cell_text(value: object, room: int = 60) -> str:
+    """Return a word or a number as a table shows it."""
     if isinstance(value, str):
-        text = printable(value[: longest + 1])
-        return text if len(text) <= longest else text[: longest - 1] + "…"
+        return shortened(value, room)
     return f"{value:,}" if isinstance(value, int) else f"{value:,.4f}"

@@ -105,7 +105,9 @@ class Tally(Mapping[str, int]):
     @overload
     def get(self, word: str, /, default: int | T) -> int | T: ...
     def get(self, word: str, /, default: Any = None) -> Any:
-        found = self._lookup.find(word) if isinstance(word, str) else None
+        if not isinstance(word, str):
+            return default
+        found = self._lookup.find(word.encode(errors="surrogatepass"))
         return default if found is None else found[0]
 
     def __getitem__(self, word: str) -> int:

@@ -1,4 +1,4 @@
-"""wordtally explain"""
+"""wordtally explain: each stage of MapReduce, on a small input."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -15,11 +15,15 @@ from wordtally.options import make_options
 
 T = TypeVar("T")
 MOST_PAIRS, MOST_LISTS, MOST_VALUES, WIDTH = 40, 8, 10, 100
+EXAMPLES = """examples:
+  wordtally explain "to be or not to be"
+  wordtally explain --file a.txt b.txt --reducers 2"""
 
 
 def configure(parser: Parser) -> None:
     parser.usage = "wordtally explain TEXT | --file FILE ... [options]"
-    parser.add_argument("text", nargs="*", metavar="TEXT")
+    parser.epilog = EXAMPLES
+    parser.add_argument("text", nargs="*", metavar="TEXT", help="the words to count")
     parser.add_argument("--file", action="extend", nargs="+", help="each file is one split")
     parser.add_argument("--reducers", default="1", metavar="N", help="how many reducers (1)")
     parser.add_argument("--no-combiner", action="store_true", help="shuffle every pair")
@@ -51,9 +55,21 @@ def _stage(title: str, lists: Sequence[tuple[str, Sequence[T]]], show: Callable[
     write(f"  … and {len(lists) - MOST_LISTS:,} more\n\n" if len(lists) > MOST_LISTS else "\n")
 
 
+def _refuse_file_names(words: list[str]) -> None:
+    """Refuse a text that is only the names of files, since their content was surely meant."""
+    if words and all(map(os.path.isfile, words)):
+        import shlex
+
+        raise UsageError(
+            f"{words[0]} is a file; to explain what it holds, type"
+            f" wordtally explain --file {shlex.join(words)}"
+        )
+
+
 def execute(arguments: dict[str, Any]) -> None:
     if bool(arguments["text"]) == bool(arguments["file"]):
         raise UsageError('give a text, as in wordtally explain "to be or not to be", or --file')
+    _refuse_file_names(arguments["text"])
     try:
         reducers = parse_reducers(arguments["reducers"])
     except ValueError as error:

@@ -12,51 +12,66 @@ from wordtally.errors import UsageError
 from wordtally.jobs.job import Job, Report, open_job
 from wordtally.options import Options
 from wordtally.outputs.target import STANDARD_OUTPUT
-from wordtally.outputs.writer import Result, output_format
-
-VIEW_ROWS = 20
+from wordtally.outputs.writer import BINARY_FORMATS, Result, output_format
 
 
 def say(message: str) -> None:
+    """Tell the user something, on standard error."""
     if sys.stderr:
         print(printable(message), file=sys.stderr)
 
 
 def summary(report: Report) -> str:
+    """Return the line that ends a job: what it read, and what it did not take as it was."""
     stats = report.stats
     source = f" from {counted(stats['files'], 'file')}" if stats["files"] else ""
     size = f" ({size_text(stats['bytes'])})" if stats["bytes"] else ""
-    return (
+    parts = [
         f"{counted(stats['tokens'], 'token')}, {stats['distinct']:,} distinct{source}{size}"
         f" in {stats['seconds']:.2f} s"
-    )
+    ]
+    if skipped := stats.get("skipped"):
+        parts.append(f"skipped {counted(skipped, 'name')}")
+    if replaced := stats.get("replaced"):
+        parts.append(f"invalid bytes were replaced in {counted(replaced, 'file')}")
+    return "; ".join(parts)
+
+
+def _for_an_excerpt(options: Options) -> Options:
+    """Spare the job the sorting of rows that a terminal will not show."""
+    from wordtally.cli.view import VIEW_ROWS
+
+    if options.sort == "word" or options.per_document or options.plot:
+        return options
+    return options.replace(top=VIEW_ROWS + 1)  # one more tells whether any follow
 
 
 def run_command(
-    options: Options, corpus: Corpus | None, produce: Callable[[Job], Counts | Result]
+    options: Options,
+    corpus: Corpus | None,
+    produce: Callable[[Job], Counts | Result],
+    abridge: bool = True,
 ) -> None:
-    """On a terminal, rows are shown for reading. Anywhere else they are written whole."""
+    """Run a job. A terminal gets its first rows as a table; anything else gets all of them."""
     to_terminal = (options.output or "-") in STANDARD_OUTPUT and os.isatty(1)
     as_view = to_terminal and options.output is None and options.format is None
-    if to_terminal and output_format(options)[0] in ("parquet", "tally"):
+    if to_terminal and output_format(options)[0] in BINARY_FORMATS:
         raise UsageError(f"{options.format} is not text; name a file with -o")
-    abridged = as_view and options.top is None
+    abridge = abridge and as_view and options.top is None
     if not as_view:
         options = options.replace(output=options.output or "-")
-    elif abridged and not options.per_document:
-        options = options.replace(top=VIEW_ROWS)
+    elif abridge:
+        options = _for_an_excerpt(options)
     with open_job(options, corpus) as job:
         with redirect_stdout(sys.stderr):  # a user's function may print
             produced, more = produce(job), False
-        if as_view:
-            from wordtally.cli.view import show_rows
+        if to_terminal:
+            from wordtally.cli import view
 
-            shown, more = show_rows(job, job.rows(produced), VIEW_ROWS if abridged else None)
-            more = abridged and (more or shown == VIEW_ROWS < job.driver.counters["distinct"])
-        elif to_terminal:
-            from wordtally.cli.view import show_text
-
-            show_text(job, job.rows(produced))
+            if abridge:
+                more = view.show_excerpt(job, job.rows(produced), is_whole=options.top is None)
+            else:
+                (view.show_rows if as_view else view.show_text)(job, job.rows(produced))
         else:
             job.write(produced)
         report = job.finish()
@@ -65,4 +80,4 @@ def run_command(
     if not options.quiet:
         say(summary(report))
         if more:
-            say(f"These are {VIEW_ROWS} rows. For the rest, use -o FILE, --top N or a pipe.")
+            say("For the rest, use -o FILE, --top N or a pipe.")

@@ -28,8 +28,12 @@ def _looked_up(counts: Counts, words: list[str], sort: str | None, job: Job) -> 
     lookup, options = Lookup(counts.runs[0], counts.width), job.options
     rows: list[tuple[Any, ...]] = []
     for typed in words:
-        word = typed if lookup.find(typed) else as_counted(typed, counts.facts.settings)
-        if (found := lookup.find(word)) is None and counts.facts.cut:
+        word = (
+            typed
+            if lookup.find(typed.encode(errors="replace"))
+            else as_counted(typed, counts.facts.settings)
+        )
+        if (found := lookup.find(word.encode(errors="replace"))) is None and counts.facts.cut:
             job.left_out.append(f"{word} is not in this tally, which holds only its frequent words")
         rows.append((word.encode(errors="replace"), *(found or [0] * counts.width)))
     if options.top is not None:

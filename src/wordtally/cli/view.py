@@ -3,76 +3,163 @@
 import codecs
 import os
 import sys
-from itertools import chain, islice
-from typing import Any
-from unicodedata import category, east_asian_width
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice
+from operator import itemgetter
+from typing import Any, NamedTuple
 
-from wordtally.batches import Field, python_rows
-from wordtally.display import cell_text, printable
+from wordtally.batches import Batch, Field, cut, python_rows
+from wordtally.display import cell_text, counted, printable, shortened, width_of
 from wordtally.jobs.job import Job
 from wordtally.outputs.lines import layout_for
 from wordtally.outputs.writer import Result, output_format
 
+VIEW_ROWS = 20
+VIEW_GROUPS = 30
+ROWS_OF_GROUPS, LEAST_OF_A_GROUP = 40, 3  # the groups that are shown share the former
+MEASURED_ROWS = 1000  # the columns are as wide as these need
 EIGHTHS = " ▏▎▍▌▋▊▉"
-LONGEST_BAR = 40
-MEASURED_ROWS = 1000
+LONGEST_BAR, LEAST_TEXT, GAP = 40, 7, "  "
+BAR_COLUMNS = ("log_likelihood", "tfidf", "count", "tokens")  # the first that a result has
+
+Row = tuple[Any, ...]
 
 
 def write(text: str) -> None:
+    """Write to standard output, with escapes for what its encoding lacks."""
     encoding = sys.stdout.encoding
     sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
-def _width(text: str) -> int:
-    return sum(
-        0 if category(c) in ("Mn", "Me", "Cf") else 1 + (east_asian_width(c) in "WF") for c in text
-    )
+def _is_unicode() -> bool:
+    return sys.stdout.encoding.lower().startswith("utf")
 
 
 def _bar(share: float, room: int) -> str:
     whole, part = divmod(round(8 * room * min(max(share, 0), 1)), 8)
-    if not sys.stdout.encoding.lower().startswith("utf"):
-        return "#" * whole
-    return "█" * whole + EIGHTHS[part]
+    return "█" * whole + EIGHTHS[part] if _is_unicode() else "#" * whole
 
 
-def _line(cells: list[str], fields: tuple[Field, ...], widths: list[int]) -> str:
-    padded = []
-    for cell, field, width in zip(cells, fields, widths, strict=True):
-        space = " " * (width - _width(cell))
-        padded.append(cell + space if field.kind is str else space + cell)
-    return "  ".join(padded)
+def _cell(value: Any, room: int) -> str:
+    if not isinstance(value, str):
+        return cell_text(value)
+    if not value or value != value.strip(" "):  # it would look like another, or like nothing
+        value = f'"{value}"'
+    return shortened(value, room, "…" if _is_unicode() else "...")
 
 
-def show_rows(job: Job, result: Result, limit: int | None) -> tuple[int, bool]:
-    """Returns how many rows were shown, and whether more were left."""
-    batches = result.rows(None)
-    rows = python_rows(batches)
-    first = list(islice(rows, limit or MEASURED_ROWS))
-    more = limit is not None and next(rows, None) is not None
-    if limit is not None:
-        for _ in batches:  # the totals and their check come at the end
-            pass
+class _Columns:
+    """The widths at which some rows, and others like them, fit the terminal."""
+
+    def __init__(self, fields: tuple[Field, ...], rows: list[Row]) -> None:
+        self.fields, self.names = fields, tuple(field.name for field in fields)
+        screen = (os.get_terminal_size(1).columns or 80) - 1  # a full line wraps on some
+        columns = zip(self.names, *rows, strict=True)
+        widths = [max(width_of(_cell(value, screen)) for value in column) for column in columns]
+        texts = [index for index, field in enumerate(fields) if field.kind is str]
+        room = screen - len(GAP) * (len(fields) - 1)
+        while texts and sum(widths) > room:
+            if widths[widest := max(texts, key=widths.__getitem__)] <= LEAST_TEXT:
+                break
+            widths[widest] -= 1
+        self.widths = widths
+        spare = max(room - sum(widths), 0)
+        self.spare = spare // max(len(texts), 1)  # for later rows that are longer
+        self.bar_room = min(spare - len(GAP), LONGEST_BAR)
+        self.measure = next((self.names.index(n) for n in BAR_COLUMNS if n in self.names), -1)
+        if "per_million" in self.names and len(texts) > 1:  # rates compare across groups
+            self.measure = self.names.index("per_million")
+        self.greatest = max(row[self.measure] for row in rows) or 1
+
+    def line(self, row: Row, bar: bool = True) -> str:
+        cells, overflow = [], 0
+        for value, field, width in zip(row, self.fields, self.widths, strict=True):
+            cell = _cell(value, width + self.spare)
+            space = width - width_of(cell)
+            overflow += max(-space, 0)
+            cells.append(cell + " " * space if field.kind is str else " " * space + cell)
+        if bar and self.bar_room > 0 and not overflow:
+            cells.append(_bar(row[self.measure] / self.greatest, self.bar_room))
+        return GAP.join(cells).rstrip() + "\n"
+
+
+class _Excerpt(NamedTuple):
+    rows: list[Row]
+    remark: str  # on what is not shown; empty if nothing
+
+
+def _first_rows(batches: Iterator[Batch], is_whole: bool) -> _Excerpt:
+    """Take the first rows. Only if the batches are the whole result is the number left known."""
+    rows: list[Row] = []
+    total = 0
+    for batch in batches:
+        if total < VIEW_ROWS:
+            rows += python_rows([cut(batch, 0, VIEW_ROWS - total)])
+        total += len(batch[0])
+    if not (left := total - len(rows)):
+        return _Excerpt(rows, "")
+    return _Excerpt(rows, f"and {counted(left, 'more row')}" if is_whole else "and more rows")
+
+
+def _first_of_groups(batches: Iterator[Batch]) -> _Excerpt:
+    """Take the first rows of each of the first groups, which come in byte order."""
+    groups: dict[bytes, list[Row]] = {}
+    for batch in batches:
+        start = 0
+        while start < len(batch[0]) and len(groups) <= VIEW_GROUPS:
+            name = batch[0][start]
+            rows, stop = groups.setdefault(name, []), batch[0].bisect(name + b"\0")
+            rows += python_rows([cut(batch, start, min(stop, start + VIEW_ROWS + 1 - len(rows)))])
+            start = stop
+    shown = [*groups.values()][:VIEW_GROUPS]
+    each = max(LEAST_OF_A_GROUP, min(VIEW_ROWS, ROWS_OF_GROUPS // max(len(shown), 1)))
+    lacking = ["more rows in these groups"] * any(len(rows) > each for rows in shown)
+    lacking += ["more groups"] * (len(groups) > VIEW_GROUPS)
+    remark = ", ".join(f"and {what}" for what in lacking)
+    return _Excerpt([row for rows in shown for row in rows[:each]], remark)
+
+
+def _write_rows(fields: tuple[Field, ...], first: list[Row], rest: Iterable[Row]) -> None:
+    if not first:
+        return
+    columns = _Columns(fields, first)
+    write(columns.line(columns.names, bar=False))
+    apart = has_groups(fields) and len({row[0] for row in first}) < len(first)
+    for index, (_, rows) in enumerate(groupby(chain(first, rest), itemgetter(0))):
+        write("\n" if index and apart else "")
+        for row in rows:
+            write(columns.line(row))
+
+
+def has_groups(fields: tuple[Field, ...]) -> bool:
+    """Whether rows come in groups, as opposed to one for each group or no groups at all."""
+    return fields[0].name == "group" and fields[1].kind is str
+
+
+def show_rows(job: Job, result: Result) -> None:
+    """Show every row."""
+    rows = python_rows(result.rows(None))
+    first = list(islice(rows, MEASURED_ROWS))
     job.driver.meter.close()
-    names = [field.name for field in result.fields]
-    cells = [names, *([cell_text(value) for value in row] for row in first)]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    room = min((os.get_terminal_size(1).columns or 80) - sum(widths) - 2 * len(widths), LONGEST_BAR)
-    measure = max(map(names.index, {"count", "tfidf", "log_likelihood"} & {*names}))
-    greatest = max((row[measure] for row in first), default=0) or 1
-    if first:
-        write(_line(names, result.fields, widths) + "\n")
-    shown = 0
-    row: Any
-    for shown, row in enumerate(chain(first, () if limit else rows), 1):  # noqa: B007
-        line = _line([cell_text(value) for value in row], result.fields, widths)
-        write(f"{line}  {_bar(row[measure] / greatest, max(room - 1, 0))}".rstrip() + "\n")
+    _write_rows(result.fields, first, rows)
     sys.stdout.flush()
-    return shown, more
+
+
+def show_excerpt(job: Job, result: Result, is_whole: bool) -> bool:
+    """Show the first rows, or those of each group. Returns whether any were left out."""
+    batches = result.rows(None)
+    grouped = has_groups(result.fields)
+    excerpt = _first_of_groups(batches) if grouped else _first_rows(batches, is_whole)
+    job.driver.meter.close()
+    _write_rows(result.fields, excerpt.rows, ())
+    if excerpt.remark:
+        write(f"{'…' if _is_unicode() else '...'} {excerpt.remark}\n")
+    sys.stdout.flush()
+    return bool(excerpt.remark)
 
 
 def show_text(job: Job, result: Result) -> None:
-    """A text format as it is, but for control characters."""
+    """Show a text format as it is, but for control characters."""
     layout = layout_for(output_format(job.options)[0], result.fields)
     for text in codecs.iterdecode(map(bytes, chain([layout.header], result.rows(layout))), "utf-8"):
         job.driver.meter.close()

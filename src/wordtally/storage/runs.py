@@ -34,6 +34,12 @@ MAX_INDEX_KEY = 256
 
 
 class Run(NamedTuple):
+    """Where a run is stored, and what it holds.
+
+    head | header | blocks … | index | tail
+                  ^ start    ^ end
+    """
+
     blob: Blob
     start: int  # of the blocks
     end: int  # of the blocks, where the index starts
@@ -53,7 +59,7 @@ class DamagedScratch(ResourceError):
 
 
 class RunWriter:
-    """If `ordered`, rows are (key, count, …) in key order and are indexed."""
+    """Writes batches as a run. If `ordered`, rows are (key, count, …) in key order, and indexed."""
 
     def __init__(
         self, write: Callable[[Any], object], header: bytes = b"", ordered: bool = True
@@ -124,6 +130,7 @@ class RunWriter:
 
 
 def sampled(run: Run, index_keys: Text) -> Run:
+    """Return the run with samples of its keys, from which reducers' ranges are cut."""
     wanted = min(len(index_keys), max(16, min(run.size >> 19, 256)))
     steps = (len(index_keys) * (2 * i + 1) // (2 * wanted) for i in range(wanted))
     return run._replace(samples=tuple(index_keys[i] for i in steps))
@@ -146,6 +153,7 @@ class RunOutlet:
 
 
 def write_run(store: Store, batches: Batches, ordered: bool = True) -> list[Run]:
+    """Write the batches to scratch. Returns their run, or none if there were no rows."""
     with BlobWriter(store) as blob:
         outlet = RunOutlet(blob, ordered)
         for batch in batches:
@@ -154,6 +162,7 @@ def write_run(store: Store, batches: Batches, ordered: bool = True) -> list[Run]
 
 
 def read_failure(name: str | None, blob: Blob, error: Exception) -> Error:
+    """Return the error for a run that cannot be read: a user's file, or else scratch."""
     if name is None:
         cause = reason(error) if isinstance(error, OSError) else "it is damaged"
         return DamagedScratch(f"cannot read back the scratch file {blob.location}: {cause}")
@@ -163,7 +172,7 @@ def read_failure(name: str | None, blob: Blob, error: Exception) -> Error:
 
 
 def open_run(blob: Blob, name: str) -> tuple[Run, bytes]:
-    """The run in a user's file, and its header."""
+    """Check a user's file, and return its run and its header."""
     try:
         with blob.open() as reader:
             head = reader.read(0, HEAD.size) if blob.size else b""
@@ -206,12 +215,12 @@ def _stored_blocks(reader: Reader, start: int, end: int) -> Iterator[tuple[bytes
 
 
 def read_blocks(reader: Reader, start: int, end: int) -> Iterator[tuple[Batch, int]]:
-    """Each batch, and the offset after it."""
+    """Yield the batch in each block, and the offset after it."""
     return ((decode_block(data), after) for data, after in _stored_blocks(reader, start, end))
 
 
 def checked(batch: Batch, width: int) -> Batch:
-    """A batch that must hold keys and at least `width` columns of numbers."""
+    """Return a batch's keys and its first `width` columns, which must be numbers."""
     kinds = [type(column) for column in batch[: 1 + width]]
     if kinds != [Text] + [Numbers] * width or batch[1].floating:
         raise Damaged
@@ -219,30 +228,31 @@ def checked(batch: Batch, width: int) -> Batch:
 
 
 def read_index(reader: Reader, run: Run) -> Batch:
-    """(keys, offsets): rows before an offset are less than its key, and the others are not."""
+    """Return (keys, offsets). Rows before an offset are less than its key; the others are not."""
     blocks = read_blocks(reader, run.end, run.blob.size - TAIL_SIZE)
     return join([(Text.of([]), Numbers(0)), *(checked(batch, 1) for batch, _ in blocks)])
 
 
-def offset_of(run: Run, index: Batch, key: bytes) -> int:
-    """The offset of a block at or before the one that would hold the key."""
+def stretch_of(run: Run, index: Batch, key: bytes) -> tuple[int, int]:
+    """Return the offsets at which the blocks that could hold the key start and end."""
     entry = index[0].bisect(key + b"\0")
-    offset: int = index[1][entry - 1] if entry else run.start
-    if not run.start <= offset <= run.end:
+    start: int = index[1][entry - 1] if entry else run.start
+    end: int = index[1][entry] if entry < len(index[1]) else run.end
+    if not run.start <= start <= end <= run.end:
         raise Damaged
-    return offset
+    return start, end
 
 
 def read_run(
     run: Run, low: bytes | None = None, high: bytes | None = None, width: int | None = None
 ) -> Iterator[Batch]:
-    """The rows with low <= key < high. Only the blocks of that range are read."""
+    """Yield the rows with low <= key < high. Only the blocks of that range are read."""
     try:
         with run.blob.open() as reader:
             start, end = run.start, run.end
             index = read_index(reader, run) if low is not None or high is not None else ()
             if low is not None:
-                start = offset_of(run, index, low)
+                start = stretch_of(run, index, low)[0]
             if high is not None and (entry := index[0].bisect(high)) < len(index[0]):
                 end = min(end, index[1][entry])
             del index
