@@ -38,7 +38,7 @@ def test_a_newer_version():
     wt.count_texts(["a"]).save("a.tally")
     data = Path("a.tally").read_bytes()
     assert_refused(
-        run("show", write("b.tally", data[:8] + b"\2" + data[9:])), 1, "b.tally", "version 2"
+        run("show", write("b.tally", data[:8] + b"\3" + data[9:])), 1, "b.tally", "version 3"
     )
 
 

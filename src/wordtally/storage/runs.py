@@ -25,7 +25,7 @@ from wordtally.storage.blobs import Blob, BlobWriter, Store
 from wordtally.storage.files import PADDING, Reader, RemoteReader, unreadable
 
 MAGIC = b"\x89TALLY\r\n"
-VERSION = 1
+VERSION = 2  # the newest that can be read
 HEAD = struct.Struct("<8sIII")  # magic, version, size of the header, its checksum
 TAIL = struct.Struct("<QQqI")  # offset of the index, rows, sum of the counts, largest block
 TAIL_SIZE = TAIL.size + 4 + len(MAGIC)  # with its checksum, and the magic again
@@ -58,6 +58,10 @@ class DamagedScratch(ResourceError):
     """Something that the job wrote did not read back."""
 
 
+class GroupedHeader(bytes):
+    """The header of a tally with groups. Those need version 2; all other runs keep version 1."""
+
+
 class RunWriter:
     """Writes batches as a run. If `ordered`, rows are (key, count, …) in key order, and indexed."""
 
@@ -65,7 +69,8 @@ class RunWriter:
         self, write: Callable[[Any], object], header: bytes = b"", ordered: bool = True
     ) -> None:
         self.write, self.ordered, self.blocks = write, ordered, BlockWriter(self._add_block)
-        write(HEAD.pack(MAGIC, VERSION, len(header), crc32(header)) + header)
+        version = 2 if isinstance(header, GroupedHeader) else 1
+        write(HEAD.pack(MAGIC, version, len(header), crc32(header)) + header)
         self.start = self.offset = HEAD.size + len(header)
         self.rows = self.total = self.largest = 0
         self.keys: list[bytes] = []
