@@ -1,6 +1,9 @@
 """What readers and writers both know of compressed files."""
 
+import io
 import sys
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 CODECS = {
@@ -13,10 +16,12 @@ CODECS = {
     ".xz": "xz",
     ".deflate": "deflate",
 }
+CHUNK = 1 << 20  # the most bytes that one step of decompressing gives
+USUAL_WINDOW = 8 << 20
 
 
 def split_extensions(name: str) -> tuple[str, str | None]:
-    """A name's extension in lower case, and the codec that follows it."""
+    """Return a name's extension in lower case, and the codec that follows it."""
     stem, _, last = name.lower().rpartition(".")
     codec = CODECS.get("." + last) if stem else None
     if codec:
@@ -30,3 +35,72 @@ def zstd_module() -> Any:
     else:
         from backports import zstd
     return zstd
+
+
+def decompressor(codec: str, window: int) -> Any:
+    """Make a decoder of one stream, which refuses to take much more memory than `window`."""
+    if codec == "zstd":
+        zstd = zstd_module()
+        limit = {zstd.DecompressionParameter.window_log_max: min(window.bit_length() - 1, 31)}
+        return zstd.ZstdDecompressor(options=limit)
+    if codec == "xz":
+        import lzma
+
+        return lzma.LZMADecompressor(memlimit=window + (1 << 20))
+    if codec == "bzip2":
+        import bz2
+
+        return bz2.BZ2Decompressor()
+    from isal import igzip_lib
+
+    return igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_ZLIB)
+
+
+def _streams(chunks: Iterator[bytes], new: Callable[[], Any]) -> Iterator[bytes]:
+    """Decode joined streams. Python's own files would pass over a damaged one in silence."""
+    decoder, data = new(), b""
+    while True:
+        if decoder.eof:
+            data = decoder.unused_data.lstrip(b"\0")
+            while not data:
+                if not (data := next(chunks, b"")):
+                    return
+                data = data.lstrip(b"\0")
+            decoder = new()
+        elif decoder.needs_input and not (data := next(chunks, b"")):
+            raise EOFError
+        yield decoder.decompress(data, CHUNK)
+        data = b""
+
+
+class ChunkFile(io.RawIOBase):
+    """An iterator of bytes, as a file."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self.chunks, self.left = filter(None, chunks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self.left = self.left or memoryview(next(self.chunks, b""))
+        size = min(len(buffer), len(self.left))
+        buffer[:size], self.left = self.left[:size], self.left[size:]
+        return size
+
+
+def _gunzip(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    from isal.igzip import IGzipFile
+
+    if not (first := next(chunks, b"")):
+        raise EOFError
+    with IGzipFile(fileobj=ChunkFile(chain([first], chunks))) as file:  # type: ignore[no-untyped-call]
+        while data := file.read(CHUNK):
+            yield data
+
+
+def decompress(chunks: Iterator[bytes], codec: str, window: int = USUAL_WINDOW) -> Iterator[bytes]:
+    """Decompress a file's chunks. Raises EOFError if it is cut short, or the codec's own error."""
+    if codec == "gzip":
+        return _gunzip(chunks)
+    return _streams(chunks, lambda: decompressor(codec, window))

@@ -1,40 +1,19 @@
 """From a source's stored bytes to UTF-8: decompression, and other encodings."""
 
 import codecs
-import io
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Any
 
-from wordtally.compression import zstd_module
+from wordtally.compression import CHUNK, USUAL_WINDOW, decompress, decompressor
 from wordtally.errors import Error, InputError, ResourceError, reason
 from wordtally.inputs.sources import Opened, Source, raw_chunks
 from wordtally.options import Options
 from wordtally.storage.files import is_url
 
-CHUNK = 1 << 20
+__all__ = ["USUAL_WINDOW", "utf8_chunks", "window_size"]
+
 READ = 128 << 10
-USUAL_WINDOW = 8 << 20
 REMOTE_PROBES = 8
-
-
-def _decompressor(codec: str, window: int) -> Any:
-    """A decoder of one stream, which refuses to take much more memory than `window`."""
-    if codec == "zstd":
-        zstd = zstd_module()
-        limit = {zstd.DecompressionParameter.window_log_max: min(window.bit_length() - 1, 31)}
-        return zstd.ZstdDecompressor(options=limit)
-    if codec == "xz":
-        import lzma
-
-        return lzma.LZMADecompressor(memlimit=window + (1 << 20))
-    if codec == "bzip2":
-        import bz2
-
-        return bz2.BZ2Decompressor()
-    from isal import igzip_lib
-
-    return igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_ZLIB)
 
 
 def _wants_memory(error: Exception) -> bool:
@@ -52,7 +31,7 @@ def window_size(sources: Iterable[Source]) -> int:
             head = reader.read(0, 4096)
         while window < 4 << 30:
             try:
-                _decompressor(str(source.codec), window).decompress(head, 1)
+                decompressor(str(source.codec), window).decompress(head, 1)
                 break
             except Exception as error:
                 if not _wants_memory(error):
@@ -61,56 +40,10 @@ def window_size(sources: Iterable[Source]) -> int:
     return window
 
 
-def _streams(chunks: Iterator[bytes], new: Callable[[], Any]) -> Iterator[bytes]:
-    """Decode joined streams. Python's own files would pass over a damaged one in silence."""
-    decoder, data = new(), b""
-    while True:
-        if decoder.eof:
-            data = decoder.unused_data.lstrip(b"\0")
-            while not data:
-                if not (data := next(chunks, b"")):
-                    return
-                data = data.lstrip(b"\0")
-            decoder = new()
-        elif decoder.needs_input and not (data := next(chunks, b"")):
-            raise EOFError
-        yield decoder.decompress(data, CHUNK)
-        data = b""
-
-
-class ChunkFile(io.RawIOBase):
-    """An iterator of bytes, as a file."""
-
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self.chunks, self.left = filter(None, chunks), memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self.left = self.left or memoryview(next(self.chunks, b""))
-        size = min(len(buffer), len(self.left))
-        buffer[:size], self.left = self.left[:size], self.left[size:]
-        return size
-
-
-def _gunzip(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    from isal.igzip import IGzipFile
-
-    if not (first := next(chunks, b"")):
-        raise EOFError
-    with IGzipFile(fileobj=ChunkFile(chain([first], chunks))) as file:  # type: ignore[no-untyped-call]
-        while data := file.read(CHUNK):
-            yield data
-
-
 def _decompressed(source: Source, chunks: Iterator[bytes], window: int) -> Iterator[bytes]:
     codec = str(source.codec)
     try:
-        if codec == "gzip":
-            yield from _gunzip(chunks)
-        else:
-            yield from _streams(chunks, lambda: _decompressor(codec, window))
+        yield from decompress(chunks, codec, window)
     except (Error, MemoryError):
         raise
     except Exception as error:
