@@ -118,7 +118,7 @@ def test_run_reader(tmp_path):
         if (damaged := mutated(rng, tally, 1)) != tally:
             try:
                 (run,) = open_counts(Blob("", len(damaged), damaged), "a.tally").runs
-                Lookup(run, 1).find("the")
+                Lookup(run, 1).find(b"the")
                 list(read_run(run, width=1))
             except wt.InputError:
                 continue

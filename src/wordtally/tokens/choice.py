@@ -15,7 +15,7 @@ NATIVE = {
 
 def scheme_for(options: Options) -> Scheme:
     if options.pattern is not None:
-        return pattern_scheme(options)
+        return pattern_scheme(options)._replace(keep_blank=True)
     if options.tokenizer == "words":
         return words_scheme(options)
     if isinstance(options.tokenizer, str):
@@ -23,4 +23,5 @@ def scheme_for(options: Options) -> Scheme:
         return Scheme(blanks, new_segmenter())
     from wordtally.functions import unwrapped
 
-    return Scheme(LINE_ENDS, Segmenter(), unwrapped(options.tokenizer), PYTHON_SLOWNESS)
+    function, pairs = unwrapped(options.tokenizer), options.pairs
+    return Scheme(LINE_ENDS, Segmenter(), function, PYTHON_SLOWNESS, pairs=pairs, keep_blank=pairs)

@@ -8,7 +8,7 @@ from wordtally._native.combine.combiner cimport COUNT
 from wordtally._native.combine.drain cimport drain
 from wordtally._native.map.mapper cimport ChunkMapper
 from wordtally._native.reduce.sort cimport Item, Sorter, key_of, value_of
-from wordtally._native.map.stream cimport Documents, keep_up
+from wordtally._native.map.stream cimport Boundaries, keep_up
 
 cdef size_t FIRST_ROOM = 288 << 20
 cdef size_t TRIAL_KEYS = 1 << 18
@@ -27,11 +27,11 @@ cdef class CountingMapper(ChunkMapper):
     cdef bint bypass, tried
     cdef set spilled
 
-    def __init__(self, refiner, stream, bytes blanks, size_t room):
-        ChunkMapper.__init__(self, refiner, stream, blanks, min(room, FIRST_ROOM))
+    def __init__(self, refiner, stream, scanner, size_t room):
+        ChunkMapper.__init__(self, refiner, stream, scanner, min(room, FIRST_ROOM))
         self.most_room, self.spilled = room, set()
 
-    cdef int map(self, const uint8_t* text, size_t size, Documents documents) except -1:
+    cdef int map(self, const uint8_t* text, size_t size, Boundaries boundaries) except -1:
         with nogil:
             self.scanner.start(text, size)
             while self.scanner.advance():

@@ -8,7 +8,7 @@ from wordtally._native.combine.combiner cimport NUMBER
 from wordtally._native.map.mapper cimport ChunkMapper
 from wordtally._native.core.memory cimport Buffer, extend, reserve
 from wordtally._native.tokenize.segment cimport END_OF_TOKEN
-from wordtally._native.map.stream cimport Documents, keep_up
+from wordtally._native.map.stream cimport Boundaries, keep_up
 from wordtally._native.tokenize.scanner cimport MAX_SPANS, Span
 
 cdef enum:
@@ -30,7 +30,7 @@ cdef class OrderedMapper(ChunkMapper):
     def __cinit__(self):
         self.refined, self.overflow = Buffer(), Buffer()
 
-    cdef int map(self, const uint8_t* text, size_t size, Documents documents) except -1:
+    cdef int map(self, const uint8_t* text, size_t size, Boundaries boundaries) except -1:
         cdef const Span* spans = self.scanner.spans
         cdef size_t i, n
         cdef bint plain
@@ -49,11 +49,11 @@ cdef class OrderedMapper(ChunkMapper):
                     self.look_up(text, spans, n)
                 i = 0
                 while i < n:
-                    documents.begin_up_to(self.stream, spans[i].start)
+                    boundaries.begin_up_to(self.stream, spans[i].start)
                     if plain:
-                        i = emit_chunks(self.stream.text, text, spans, i, n, documents.next_start)
+                        i = emit_chunks(self.stream.text, text, spans, i, n, boundaries.next_start)
                     else:
-                        i = self.recall(spans, i, n, documents.next_start)
+                        i = self.recall(spans, i, n, boundaries.next_start)
                 keep_up(self.stream)
         return 0
 

@@ -5,8 +5,10 @@ from wordtally._native.map.mapper import Mapper
 from wordtally._native.map.stream import TokenStream
 from wordtally._native.tokenize.refine import Refiner
 
+class Exited(Exception): ...
+
 @final
-class LineMapper(Mapper):
+class FunctionMapper(Mapper):
     def __init__(
         self,
         refiner: Refiner,
@@ -15,4 +17,5 @@ class LineMapper(Mapper):
         *,
         pairs: bool,
         keep_blank: bool,
+        whole: bool = False,
     ) -> None: ...
