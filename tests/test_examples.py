@@ -32,7 +32,7 @@ WORDS = {"tokenizer": "words"}
         ("a", "10\u00a0kg 10 kg", {}, {"10": 2, "kg": 2}),
         ("a", "\ufeffto be\r\n\ufeffto go", {}, {"to": 2, "be": 1, "go": 1}),
         ("a", "", {}, {}),
-        ("a", b"ok \xff ok\0", {"errors": "replace"}, {"ok": 1, "\ufffd": 1, "ok\ufffd": 1}),
+        ("a", b"ok \xff ok\0", {"errors": "replace"}, {"ok": 2, "\ufffd": 1}),
         ("a", "é é".encode("utf-16"), {"encoding": "utf-16"}, {"é": 2}),
         ("a", "किताब पानी किताब", WORDS, {"किताब": 2, "पानी": 1}),
         ("a", "I saw a C program.", WORDS, dict.fromkeys(["I", "saw", "a", "C", "program"], 1)),

@@ -3,6 +3,7 @@
 from wordtally._native.tokenize import segment
 from wordtally._native.tokenize.refine import Refiner
 from wordtally.options import Options
+from wordtally.options.words import FORMS
 from wordtally.tokens.scheme import LINE_ENDS, PYTHON_SLOWNESS, SPACES, Scheme
 
 
@@ -26,17 +27,27 @@ def pattern_scheme(options: Options) -> Scheme:
 
 def changes_tokens(options: Options) -> bool:
     """Whether any step follows the tokenizer."""
-    return bool(options.lower or options.stop_words)
+    return bool(options.lower or options.casefold or options.stop_words)
 
 
 def make_refiner(
-    scheme: Scheme, options: Options, *, strict: bool, allow_nul: bool, longest: int
+    scheme: Scheme,
+    options: Options,
+    *,
+    strict: bool,
+    allow_nul: bool,
+    longest: int,
+    keep_places: bool = False,
+    mark_punctuation: bool = False,
 ) -> Refiner:
+    """Return a refiner that takes each chunk of `scheme` through the steps of `options`."""
     return Refiner(
         scheme.segmenter,
-        normalize=not options.verbatim,
-        lower=options.lower,
+        form=None if options.verbatim else FORMS[options.normalize],
+        casing=options.casing,
         stop_words=[word.encode(errors="replace") for word in options.stop_words],
+        keep_places=keep_places,
+        mark_punctuation=mark_punctuation,
         strict=strict,
         allow_nul=allow_nul,
         longest=longest,

@@ -1,9 +1,11 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
-from wordtally._native.core.columns cimport Key
 from wordtally._native.combine.combiner cimport Combiner
+from wordtally._native.core.columns cimport Key
 from wordtally._native.core.memory cimport Buffer
+from wordtally._native.tokenize.casing cimport Casing
+from wordtally._native.tokenize.memo cimport Memo
 from wordtally._native.tokenize.segment cimport Segmenter
 
 
@@ -11,8 +13,13 @@ from wordtally._native.tokenize.segment cimport Segmenter
 @cython.final
 cdef class Refiner:
     cdef Segmenter segmenter
+    cdef str form
+    cdef uint32_t unclean  # the properties of a chunk that must be repaired or normalized
+    cdef Casing casing
     cdef Combiner stop_words
-    cdef bint normalize, lower, strict, allow_nul
+    cdef Memo last_step
+    cdef bint keep_places, mark_punctuation, strict, allow_nul
+    cdef bint only_cuts  # no step follows the segmenter
     cdef bint keeps_ascii  # an ASCII chunk is its own only token
     cdef size_t longest
     cdef Buffer cleaned, pieces
@@ -22,5 +29,5 @@ cdef class Refiner:
     # Repair and normalize in place of `chunk`, and return its properties.
     cdef uint32_t clean(self, Key* chunk) except? 0xFFFFFFFF nogil
     cdef int refine(self, const uint8_t* chunk, size_t size, Buffer out) except -1 nogil
-    # The steps after segmenting, for one token: lower case, and stop words.
+    # The steps after segmenting, for one token: its case, stop words, and the last step.
     cdef int finish(self, const uint8_t* token, size_t size, Buffer out) except -1 nogil

@@ -1,19 +1,20 @@
 """From a raw chunk to its tokens. This runs once for each distinct chunk."""
 cimport cython
-from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport SIZE_MAX, uint8_t, uint32_t
 from libc.string cimport memchr
 
+from wordtally._native.combine.combiner cimport COUNT, Combiner
 from wordtally._native.core.bits cimport is_ascii
 from wordtally._native.core.columns cimport Key
-from wordtally._native.combine.combiner cimport COUNT, Combiner
-from wordtally._native.core.memory cimport Buffer, append, reserve
-from wordtally._native.tokenize.segment cimport END_OF_TOKEN, Segmenter, emit
+from wordtally._native.core.memory cimport Buffer, append
+from wordtally._native.tokenize.casing cimport Casing
+from wordtally._native.tokenize.memo cimport Memo
+from wordtally._native.tokenize.repair cimport normalized, repair
 from wordtally._native.tokenize.scanner cimport Span
-from wordtally._native.tokenize.unicode cimport INVALID, SPACE, UNCLEAN, decode, encode, inspect
-
-cdef extern from "Python.h" nogil:
-    Py_UCS4 lower_case "Py_UNICODE_TOLOWER"(Py_UCS4)
+from wordtally._native.tokenize.segment cimport END_OF_TOKEN, MARK_GAPS, PUNCTUATION, STOPPED
+from wordtally._native.tokenize.segment cimport UNKEPT, Segmenter, emit, emit_placeholder
+from wordtally._native.tokenize.unicode cimport COMPATIBLE, INVALID, MARK, PROPERTIES, PUNCTUATING
+from wordtally._native.tokenize.unicode cimport SPACE, UNCLEAN, decode, inspect
 
 
 class NotText(ValueError):
@@ -21,31 +22,35 @@ class NotText(ValueError):
 
 
 class TooLong(ValueError):
-    """A chunk is past the limit."""
+    """A chunk is past the limit, as it is or once it is repaired."""
 
 
-cdef object normalizer = None
-
-
-cpdef str nfc(str text):
-    global normalizer
-    if normalizer is None:
-        from unicodedata import normalize as normalizer
-    return normalizer("NFC", text)
+def nfc(str text not None):
+    return normalized(text, "NFC")
 
 
 @cython.final
 cdef class Refiner:
+    """Repairs a chunk, puts it in the normal `form`, cuts it, and finishes each token.
+
+    `last_step` changes or drops each token that is no stop word. If `keep_places`, a dropped
+    token leaves a placeholder, and if `mark_punctuation`, so does punctuation.
+    """
+
     def __cinit__(
-        self, Segmenter segmenter not None, *, bint normalize, bint lower, stop_words, bint strict,
-        bint allow_nul, size_t longest,
+        self, Segmenter segmenter not None, *, str form, Casing casing=None, stop_words=(),
+        Memo last_step=None, bint keep_places=False, bint mark_punctuation=False,
+        bint strict=False, bint allow_nul=True, size_t longest=SIZE_MAX,
     ):
-        self.segmenter, self.normalize, self.lower = segmenter, normalize, lower
+        self.segmenter, self.form, self.casing, self.last_step = segmenter, form, casing, last_step
+        self.keep_places, self.mark_punctuation = keep_places, mark_punctuation
         self.strict, self.allow_nul, self.longest = strict, allow_nul, longest
-        self.keeps_ascii = segmenter.keeps_ascii and not lower and not stop_words
+        self.unclean = {None: INVALID, "NFC": UNCLEAN, "NFKC": UNCLEAN | COMPATIBLE}[form]
+        self.only_cuts = not (casing or stop_words or last_step or mark_punctuation)
+        self.keeps_ascii = segmenter.keeps_ascii and self.only_cuts
         self.cleaned, self.pieces = Buffer(), Buffer()
         self.stop_words = Combiner(END_OF_TOKEN, SIZE_MAX) if stop_words else None
-        cdef Span spans[64]
+        cdef Span spans[65]
         cdef bytes word
         for word in stop_words:
             self.pieces.size = 0
@@ -53,24 +58,33 @@ cdef class Refiner:
             spans[0] = Span(0, len(word))
             self.stop_words.apply(COUNT, self.pieces.data, spans, 1, NULL)
 
+    def tokens(self, str text not None):
+        """Return the tokens of `text`, taken as one chunk."""
+        cdef bytes encoded = text.encode(errors="replace")
+        cdef Buffer chunk = Buffer(), out = Buffer()
+        append(chunk, <const char*>encoded, len(encoded))
+        self.refine(chunk.data, chunk.size, out)
+        tokens = out.data[:out.size].split(bytes([END_OF_TOKEN]))
+        return [token.decode() for token in tokens if token]
+
     cdef int check(self, const uint8_t* chunk, size_t size) except -1 nogil:
         if size > self.longest:
             refuse(True)
         if not self.strict and not self.keeps_ascii:
             return True
         cdef uint32_t properties = 0 if is_ascii(chunk, size) else inspect(chunk, size)
-        if self.strict and properties & UNCLEAN:
-            if properties & INVALID or not self.allow_nul and memchr(chunk, 0, size) != NULL:
-                refuse(False)
-        return not self.keeps_ascii or properties & (UNCLEAN | SPACE) != 0
+        cdef bint broken = properties & INVALID or has_bad_nul(self, chunk, size, properties)
+        if broken and self.strict:
+            refuse(False)
+        return broken or not self.keeps_ascii or properties & (self.unclean | SPACE) != 0
 
     cdef uint32_t clean(self, Key* chunk) except? 0xFFFFFFFF nogil:
         if is_ascii(chunk.data, chunk.size):
             return 0
         cdef uint32_t properties = inspect(chunk.data, chunk.size)
-        if not properties & (UNCLEAN if self.normalize else INVALID):
+        if not (properties & self.unclean or has_bad_nul(self, chunk.data, chunk.size, properties)):
             return properties
-        repair(self, chunk[0])
+        repair_chunk(self, chunk[0])
         chunk.data, chunk.size = self.cleaned.data, self.cleaned.size
         return inspect(chunk.data, chunk.size)
 
@@ -78,28 +92,73 @@ cdef class Refiner:
         cdef Key text
         text.data, text.size = chunk, size
         cdef uint32_t properties = self.clean(&text)
-        if not self.lower and self.stop_words is None:
+        if self.only_cuts:
             return self.segmenter.cut(text.data, text.data + text.size, properties, out)
         self.pieces.size = 0
+        properties |= MARK_GAPS if self.mark_punctuation else 0
         self.segmenter.cut(text.data, text.data + text.size, properties, self.pieces)
         cdef const uint8_t* token = self.pieces.data
         cdef const uint8_t* end = token + self.pieces.size
         while token < end:
             size = <const uint8_t*>memchr(token, END_OF_TOKEN, end - token) - token
-            self.finish(token, size, out)
+            if token[0] == PUNCTUATION:
+                emit_placeholder(out, PUNCTUATION)
+            else:
+                self.finish(token, size, out)
             token += size + 1
         return 0
 
     cdef int finish(self, const uint8_t* token, size_t size, Buffer out) except -1 nogil:
-        cdef size_t start = out.size
-        if not self.lower:
-            emit(out, token, size)
-        elif not emit_lower(out, token, size):
-            emit_lower_slowly(out, token, size)
-        if self.stop_words is not None and out.size > start:
-            if self.stop_words.contains(out.data + start, out.size - start - 1):
-                out.size = start
+        if size == 0:
+            return 0
+        if not self.mark_punctuation or self.segmenter.finds_punctuation:
+            return shape(self, token, size, out)
+        cdef const uint8_t* at = token
+        if PROPERTIES[decode(&at)] & PUNCTUATING:
+            emit_placeholder(out, PUNCTUATION)
+        shape(self, token, size, out)
+        if ends_in_punctuation(token, size):
+            emit_placeholder(out, PUNCTUATION)
         return 0
+
+
+cdef inline int shape(Refiner self, const uint8_t* token, size_t size, Buffer out) except -1 nogil:
+    """Emit a token in its final form, or else its placeholder."""
+    cdef size_t start = out.size
+    if self.casing is None:
+        emit(out, token, size)
+    else:
+        self.casing.emit(token, size, out)
+    token, size = out.data + start, out.size - start - 1
+    if self.stop_words is not None and self.stop_words.contains(token, size):
+        out.size = start
+        return emit_placeholder(out, STOPPED) if self.keep_places else 0
+    if self.last_step is not None:
+        out.size = start
+        self.last_step.answer(token, size, out)
+        if out.size == start and self.keep_places:
+            emit_placeholder(out, UNKEPT)
+    return 0
+
+
+cdef bint ends_in_punctuation(const uint8_t* token, size_t size) noexcept nogil:
+    """Tell whether the last character that is no mark is punctuation or a symbol."""
+    cdef const uint8_t* at
+    cdef uint32_t properties
+    while size:
+        size -= 1
+        if token[size] & 0xC0 != 0x80:
+            at = token + size
+            properties = PROPERTIES[decode(&at)]
+            if not properties & MARK:
+                return properties & PUNCTUATING != 0
+    return False
+
+
+cdef inline bint has_bad_nul(
+    Refiner self, const uint8_t* chunk, size_t size, uint32_t properties
+) noexcept nogil:
+    return properties & UNCLEAN and not self.allow_nul and memchr(chunk, 0, size) != NULL
 
 
 # What needs Python is kept apart: a function that mentions the GIL takes it on every call.
@@ -107,39 +166,8 @@ cdef int refuse(bint too_long) except -1 with gil:
     raise TooLong if too_long else NotText
 
 
-cdef int repair(Refiner self, Key chunk) except -1 with gil:
-    text = PyUnicode_DecodeUTF8(<const char*>chunk.data, chunk.size, "replace")
-    if not self.allow_nul:
-        text = text.replace("\0", "\ufffd")
-    if self.normalize:
-        text = nfc(text.replace("\ufeff", ""))
-    cdef bytes encoded = text.encode()
+cdef int repair_chunk(Refiner self, Key chunk) except -1 with gil:
     self.cleaned.size = 0
-    return append(self.cleaned, <const char*>encoded, len(encoded))
-
-
-cdef int emit_lower_slowly(Buffer out, const uint8_t* token, size_t size) except -1 with gil:
-    cdef bytes encoded = nfc(token[:size].decode().lower()).encode() + bytes([END_OF_TOKEN])
-    return append(out, <const char*>encoded, len(encoded))
-
-
-cdef int emit_lower(Buffer out, const uint8_t* token, size_t size) except -1 nogil:
-    """Emit a token in lower case. False, and nothing emitted, where that depends on context."""
-    cdef uint8_t* start = reserve(out, size + size // 2 + 1)
-    cdef uint8_t* target = start
-    cdef const uint8_t* end = token + size
-    cdef uint32_t point, highest = 0
-    while token < end:
-        point = decode(&token)
-        if point < 0x80:
-            target[0] = point + 32 * (point - 65 < 26)
-            target += 1
-        elif point == 0x130 or point == 0x3A3:  # İ becomes two characters; Σ may be final
-            return False
-        else:
-            target, highest = encode(target, lower_case(point)), point
-    if highest and inspect(start, target - start) & UNCLEAN:
-        return False
-    target[0] = END_OF_TOKEN
-    out.size += target - start + (size > 0)
-    return True
+    if not repair(chunk.data, chunk.size, self.form, self.allow_nul, self.longest, self.cleaned):
+        raise TooLong
+    return 0

@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from wordtally._native.core.memory cimport Buffer, Pages, append, map_pages, reserve, unmap_pages
 from wordtally._native.tokenize.unicode cimport ALPHANUMERIC, LETTER_OR_DIGIT, NONSPACING
-from wordtally._native.tokenize.unicode cimport PROPERTIES
+from wordtally._native.tokenize.unicode cimport PROPERTIES, PUNCTUATING
 from wordtally._native.tokenize.unicode cimport SPACE, decode
 from wordtally._native.tokenize.wordbreak cimport segment_end
 
@@ -25,7 +25,9 @@ cdef class Segmenter:
 cdef class Spaces(Segmenter):
     """Cuts at the Unicode spaces, which the scan does not see."""
 
-    cdef int piece(self, const uint8_t* text, const uint8_t* end, Buffer out) except -1 nogil:
+    cdef int piece(
+        self, const uint8_t* text, const uint8_t* end, uint32_t wanted, Buffer out
+    ) except -1 nogil:
         return emit(out, text, end - text)
 
     cdef int cut(
@@ -36,16 +38,21 @@ cdef class Spaces(Segmenter):
         while properties & SPACE and at < end:
             before = at
             if PROPERTIES[decode(&at)] & SPACE:
-                self.piece(text, before, out)
+                self.piece(text, before, properties, out)
                 text = at
-        return self.piece(text, end, out)
+        return self.piece(text, end, properties, out)
 
 
 @cython.final
 cdef class Words(Spaces):
     """The word segments that hold a letter or a digit, with ’ written as '."""
 
-    cdef int piece(self, const uint8_t* text, const uint8_t* end, Buffer out) except -1 nogil:
+    def __cinit__(self):
+        self.finds_punctuation = True
+
+    cdef int piece(
+        self, const uint8_t* text, const uint8_t* end, uint32_t wanted, Buffer out
+    ) except -1 nogil:
         cdef const uint8_t* stop
         cdef uint32_t properties
         cdef uint8_t* target
@@ -61,6 +68,8 @@ cdef class Words(Spaces):
                     target += 1
                 target[0] = END_OF_TOKEN
                 out.size = target + 1 - out.data
+            elif wanted & MARK_GAPS and properties & PUNCTUATING:
+                emit_placeholder(out, PUNCTUATION)
             text = stop
         return 0
 

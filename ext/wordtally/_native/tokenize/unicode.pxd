@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 
 # The Word_Break property, in the low five bits of a code point's properties.
 cdef enum:
@@ -15,8 +15,19 @@ cdef enum:
     UNCLEAN = 1024  # NFC may change it, or it is NUL or U+FEFF
     COMBINING = 2048  # NFC may reorder it with another such mark
     INVALID = 4096  # from inspect() only: the text is not UTF-8
+    UPPER = 1 << 13  # Lu or Lt
+    LOWER = 1 << 14  # Ll
+    UNCASED = 1 << 15  # Lm or Lo
+    MARK = 1 << 16  # M
+    NUMERAL = 1 << 17  # N
+    WHITE_SPACE = 1 << 18  # SPACE without U+001C to U+001F
+    PUNCTUATING = 1 << 19  # punctuation or a symbol: P or S
+    COMPATIBLE = 1 << 20  # NFKC may change it
+    UNSPACED = 1 << 21  # of a script whose words only a dictionary can find
+    INVISIBLE = 1 << 22  # a soft hyphen, a direction mark, a word joiner or a variation selector
+    VARIANT = 1 << 23  # a Latin ligature, or a full-width or half-width form
 
-cdef const uint16_t* PROPERTIES
+cdef const uint32_t* PROPERTIES
 
 # The union of the properties in a padded text. Adjacent combining marks make it UNCLEAN.
 cdef uint32_t inspect(const uint8_t* text, size_t size) noexcept nogil

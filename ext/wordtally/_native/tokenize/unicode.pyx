@@ -1,12 +1,12 @@
 """Unicode properties, and the check of UTF-8."""
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.stdlib cimport strtoul
 
 from wordtally._native.core.bits cimport load
 
 from wordtally._native.tokenize.unicode_table import RUNS
 
-cdef uint16_t table[0x110000]
+cdef uint32_t table[0x110000]
 
 
 cdef void expand(bytes listed) noexcept:

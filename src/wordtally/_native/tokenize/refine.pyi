@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from typing import Self, final
 
+from wordtally._native.tokenize.casing import Casing
+from wordtally._native.tokenize.memo import Memo
 from wordtally._native.tokenize.segment import Segmenter
 
 class NotText(ValueError): ...
@@ -14,10 +16,14 @@ class Refiner:
         cls,
         segmenter: Segmenter,
         *,
-        normalize: bool,
-        lower: bool,
-        stop_words: Sequence[bytes],
-        strict: bool,
-        allow_nul: bool,
-        longest: int,
+        form: str | None,
+        casing: Casing | None = None,
+        stop_words: Sequence[bytes] = (),
+        last_step: Memo | None = None,
+        keep_places: bool = False,
+        mark_punctuation: bool = False,
+        strict: bool = False,
+        allow_nul: bool = True,
+        longest: int = ...,
     ) -> Self: ...
+    def tokens(self, text: str) -> list[str]: ...

@@ -1,0 +1,19 @@
+cimport cython
+from libc.stdint cimport uint8_t
+
+from wordtally._native.combine.combiner cimport Combiner
+from wordtally._native.core.memory cimport Buffer
+
+
+# Remembers what a Python function gives for each word, so that it is asked about each only once.
+#
+#   words:    word -> its number n, in order of arrival
+#   ends:     0, then for each n the offset in `answers` at which its answer ends
+#   answers:  the answers one after another, each as tokens with their END_OF_TOKEN
+@cython.final
+cdef class Memo:
+    cdef object function
+    cdef Combiner words
+    cdef Buffer ends, answers
+    # Append the answer for a padded word. The word may lie in `out`, past its size.
+    cdef int answer(self, const uint8_t* word, size_t size, Buffer out) except -1 nogil

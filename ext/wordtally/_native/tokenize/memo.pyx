@@ -1,0 +1,50 @@
+"""A table of the answers that a Python function gave."""
+cimport cython
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
+from libc.stdint cimport int64_t, uint8_t
+
+from wordtally._native.combine.combiner cimport NUMBER, Combiner
+from wordtally._native.core.bits cimport copy
+from wordtally._native.core.memory cimport Buffer, append, extend
+from wordtally._native.reduce.sort cimport SORT_BYTES
+from wordtally._native.tokenize.scanner cimport Span
+from wordtally._native.tokenize.segment cimport END_OF_TOKEN
+
+
+@cython.final
+cdef class Memo:
+    """`function` gives a word's token, or None to drop it. Past `room` bytes, all is forgotten."""
+
+    def __cinit__(self, function, size_t room):
+        self.function, self.words = function, Combiner(END_OF_TOKEN, room * 2 // 3)
+        self.words.per_key += sizeof(size_t) - SORT_BYTES  # it is never sorted
+        self.ends, self.answers = Buffer(), Buffer()
+        (<size_t*>extend(self.ends, sizeof(size_t)))[0] = 0
+
+    cdef int answer(self, const uint8_t* word, size_t size, Buffer out) except -1 nogil:
+        cdef Span spans[65]
+        cdef int64_t number
+        cdef size_t known = self.words.size
+        spans[0] = Span(0, size)
+        self.words.apply(NUMBER, word, spans, 1, &number)
+        if self.words.size > known:
+            ask(self, word, size)
+        cdef const size_t* ends = <size_t*>self.ends.data + number
+        copy(extend(out, ends[1] - ends[0]), self.answers.data + ends[0], ends[1] - ends[0])
+        if self.words.size > known:
+            if self.words.is_full() or 2 * self.answers.size > self.words.room:
+                self.words.clear(True)
+                self.answers.size, self.ends.size = 0, sizeof(size_t)
+        return 0
+
+
+cdef int ask(Memo self, const uint8_t* word, size_t size) except -1 with gil:
+    cdef Py_ssize_t length
+    cdef const char* encoded
+    token = self.function(PyUnicode_DecodeUTF8(<const char*>word, size, NULL))
+    if token:
+        encoded = PyUnicode_AsUTF8AndSize(token, &length)
+        append(self.answers, encoded, length + 1)
+        self.answers.data[self.answers.size - 1] = END_OF_TOKEN
+    (<size_t*>extend(self.ends, sizeof(size_t)))[0] = self.answers.size
+    return 0

@@ -1,0 +1,6 @@
+from typing import Self, final
+
+@final
+class Casing:
+    def __new__(cls, *, fold: bool, turkic: bool, form: str | None) -> Self: ...
+    def apply(self, text: str) -> str: ...
