@@ -28,8 +28,8 @@ extensions = [
     Extension(
         f"wordtally._native.{source.parent.name}.{source.stem}",
         [str(source)],
-        include_dirs=["ext/simd"],
-        depends=[str(header) for header in Path("ext/simd").glob("*.h")],
+        include_dirs=["ext/simd", "ext/system"],
+        depends=[str(header) for header in Path("ext").glob("*/*.h")],
         extra_compile_args=FLAGS,
     )
     for source in sorted(Path("ext/wordtally/_native").glob("*/*.pyx"))

@@ -7,7 +7,7 @@ import pytest
 from helpers import wait_for
 
 from wordtally.engine import budget, driver
-from wordtally.storage import scratch
+from wordtally.system import machine
 
 
 @pytest.fixture(autouse=True)
@@ -16,7 +16,7 @@ def workspace(tmp_path, tmp_path_factory, monkeypatch):
     temporary = tmp_path_factory.mktemp("scratch")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TMPDIR", str(temporary))
-    monkeypatch.setattr(scratch, "_is_in_ram", lambda _: False)
+    monkeypatch.setattr(machine, "is_in_ram", lambda _: False)
     yield
     assert not list(temporary.glob("wordtally-*"))
 

@@ -10,7 +10,7 @@ from typing import Any
 from isal.isal_zlib import crc32
 
 from wordtally.storage.blobs import MARKER, Blob, scratch_error
-from wordtally.storage.files import write_all
+from wordtally.system.files import write_all
 
 FRAME = struct.Struct("<II")  # the size of a record, and its checksum
 NAME = "journal"

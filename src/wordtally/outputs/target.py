@@ -1,6 +1,5 @@
 """Where output goes. A file appears whole or not at all; a pipe or a device is written directly."""
 
-import errno
 import os
 import stat
 from contextlib import suppress
@@ -8,19 +7,16 @@ from typing import Any, Self
 
 from wordtally.errors import OutputError, reason
 from wordtally.outputs.spool import Spool
-from wordtally.storage.files import filesystem, is_url, write_all
+from wordtally.storage.files import filesystem, is_url
 from wordtally.storage.marks import mark_output
+from wordtally.system.console import writer_for
+from wordtally.system.files import open_to_write
+from wordtally.system.files import sync_folder as sync_folder
+from wordtally.system.paths import DESCRIPTORS
+from wordtally.system.paths import STANDARD_OUTPUT as STANDARD_OUTPUT
+from wordtally.system.replacing import Replacement
 
-STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
-
-
-def sync_folder(folder: str) -> None:
-    with suppress(OSError):  # not every file system can
-        fd = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(fd)
-        finally:
-            os.close(fd)
+STANDARD_NAME = "standard output"
 
 
 class Target:
@@ -33,7 +29,9 @@ class Target:
         try:
             self._write(data)
         except BrokenPipeError:
-            raise
+            if self.name == STANDARD_NAME:
+                raise  # its reader, such as head, has all that it wants
+            raise OutputError(f"{self.name}: its reader left before the end") from None
         except OSError as error:
             raise unwritable(self.name, error) from None
 
@@ -44,7 +42,7 @@ class Target:
             raise unwritable(self.name, error) from None
 
     def _write(self, data: Any) -> None:
-        write_all(self.fd, data)
+        writer_for(self.fd)(data)
 
     def _commit(self) -> None:
         pass
@@ -58,27 +56,12 @@ class Target:
 
 
 class FileTarget(Target):
-    """Written with no name where the system allows, so that even SIGKILL leaves nothing behind."""
+    """A regular file, which is replaced as a whole."""
 
     def __init__(self, name: str, old: os.stat_result | None) -> None:
-        self.path = os.path.realpath(name)
-        self.folder = os.path.dirname(self.path)
-        self.temporary = f"{self.folder}/.wordtally-{os.urandom(8).hex()}"
-        if old and not os.access(self.path, os.W_OK):
-            raise PermissionError(errno.EACCES, "Permission denied")
-        mode = stat.S_IMODE(old.st_mode) if old else 0o666
-        try:
-            os.stat("/proc/self/fd")
-            fd, self.named = os.open(self.folder, os.O_TMPFILE | os.O_WRONLY, mode), False
-        except (OSError, AttributeError):
-            fd = os.open(self.temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
-            self.named = True
-        super().__init__(name, fd)
-        self.spool = Spool(fd)
-        if old:
-            with suppress(OSError):
-                os.fchmod(fd, mode)
-                os.fchown(fd, old.st_uid, old.st_gid)
+        self.file = Replacement(name, old)
+        super().__init__(name, self.file.fd)
+        self.spool = Spool(self.fd)
 
     def _write(self, data: Any) -> None:
         self.spool.write(data)
@@ -86,16 +69,10 @@ class FileTarget(Target):
     def _commit(self) -> None:
         self.spool.finish()
         mark_output(self.fd)
-        if not self.named:
-            # Giving a folder descriptor, though unused, makes Python call linkat, which follows.
-            os.link(f"/proc/self/fd/{self.fd}", self.temporary, src_dir_fd=self.fd)
-        os.replace(self.temporary, self.path)
-        sync_folder(self.folder)
+        self.file.commit()
 
     def __exit__(self, *_: object) -> None:
-        with suppress(OSError):
-            os.unlink(self.temporary)
-        super().__exit__()
+        self.file.close()
 
 
 class RemoteTarget(Target):
@@ -128,10 +105,10 @@ def open_target(name: str) -> Target:
         if is_url(name):
             return RemoteTarget(name)
         if name in STANDARD_OUTPUT:
-            return Target("standard output", os.dup(1))
+            return Target(STANDARD_NAME, os.dup(1))
         old = os.stat(name) if os.path.exists(name) or name.endswith("/") else None
-        if old and (not stat.S_ISREG(old.st_mode) or name.startswith(("/dev/fd/", "/dev/stderr"))):
-            return Target(name, os.open(name, os.O_WRONLY | os.O_APPEND))
+        if old and (not stat.S_ISREG(old.st_mode) or name.startswith(DESCRIPTORS)):
+            return Target(name, open_to_write(name, os.O_APPEND))
         return FileTarget(name, old)
     except OSError as error:
         raise unwritable(name, error) from None

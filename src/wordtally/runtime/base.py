@@ -3,11 +3,27 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
+from wordtally.errors import Error, FunctionError, ResourceError, reason
 from wordtally.storage.blobs import Store
 
 T = TypeVar("T")
 Task = Callable[[Store], T]
 Advance = Callable[[int], object]
+
+
+def unexpected(error: BaseException) -> Error:
+    """Return the one-line error for a failure that a task did not explain itself."""
+    if isinstance(error, SystemExit):
+        return FunctionError(f"your function called sys.exit({error.code!r}); raise an error there")
+    failure = ResourceError(f"a worker failed with {type(error).__name__}: {reason(error)}")
+    if not isinstance(error, OSError):
+        place = error.__traceback__
+        while place and place.tb_next:
+            place = place.tb_next
+        if place:
+            module = place.tb_frame.f_globals.get("__name__")
+            failure.args = (f"{failure} (in {module}, line {place.tb_lineno})",)
+    return failure
 
 
 class Mapper(Protocol):

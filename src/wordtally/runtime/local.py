@@ -26,10 +26,15 @@ class LocalRuntime:
     def map(self, job: MapJob) -> Iterator[Any]:
         splits = job.splits()
         head = list(islice(splits, 3))
-        if job.is_small(head) or self.in_process:
-            return self._map_here(job, chain(head, splits))
-        # The list is emptied as it is used, so that its blocks are not kept for the whole job.
-        return self._pool().map(job, chain((head.pop(0) for _ in range(len(head))), splits))
+        is_small = job.is_small(head)
+        # The list is emptied as it is used, so that its frames are not kept for the whole job.
+        splits = chain((head.pop(0) for _ in range(len(head))), splits)
+        if is_small or self.in_process:
+            return self._map_here(job, splits)
+        if not self._pool().crew.take_job(job.new_mapper):
+            self._pool().crew.forget_job()
+            return self._map_here(job, splits)
+        return self._pool().map(job, splits)
 
     def _map_here(self, job: MapJob, splits: Iterator[Any]) -> Iterator[Any]:
         mapper = job.new_mapper(self.store, job.advance, False)

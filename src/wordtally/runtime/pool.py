@@ -50,12 +50,11 @@ class Pool:
         if worker or block is None or block.ends is not None:
             return worker
         feeding = (w for w in self.crew.workers.values() if w.requests == ["feed"])
-        return next((w for w in feeding if w.process.channel.can_share(len(block.data))), None)
+        return next((w for w in feeding if w.channel.can_share(len(block.data))), None)
 
     def map(self, job: MapJob, splits: Iterator[Any]) -> Iterator[Any]:
-        crew = self.crew
-        crew.dismiss()  # workers get the job as they start
-        self.job, crew.factory = job, job.new_mapper
+        """Yield the commits of the job, whose factory the crew has taken."""
+        crew, self.job = self.crew, job
         upcoming = next(splits, None)
         while True:
             while upcoming is not None and (worker := self._taker(upcoming)):
@@ -65,7 +64,8 @@ class Pool:
             for worker in [w for w in crew.idle if w.unsaved] if upcoming is None else ():
                 crew.ask(worker, "commit", True)
             if len(crew.idle) == len(crew.workers):
-                self.job = crew.factory = None
+                self.job = None
+                crew.forget_job()
                 return
             for worker, request, result in self._outcomes(wait=True):
                 if request is None:

@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
 from wordtally.errors import ResourceError, reason
-from wordtally.storage.files import Reader, filesystem, is_url, open_reader, write_all
+from wordtally.storage.files import Reader, filesystem, is_url, open_reader
+from wordtally.system.files import open_to_write, write_all
 
 MARKER = "job"  # in a job's scratch folder for as long as the job wants it
 
@@ -86,7 +87,7 @@ class BlobWriter:
             system, path = filesystem(self.location)
             self.remote = system.open(path, "wb", block_size=5 << 20)
         else:
-            self.fd = os.open(self.location, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+            self.fd = open_to_write(self.location, os.O_CREAT | os.O_EXCL)
 
     def _failure(self, error: OSError) -> ResourceError:
         return scratch_error(self.store.folder().rpartition("/")[0], error)

@@ -1,20 +1,21 @@
 """Reading ranges of bytes, from a local file, a URL or memory."""
 
-import mmap
 import os
 from collections.abc import Iterator
 from typing import Any, Self
 
 from wordtally.errors import InputError, UsageError, import_extra, missing_extra, reason
+from wordtally.system.files import map_range, open_to_read, read_at
+from wordtally.system.files import write_all as write_all
+from wordtally.system.paths import is_drive
 
 PADDING = 64  # the native code works in place on bytes that this many more follow
 REMOTE_WINDOW = 2 << 20
-FAULT_AROUND = 64 << 10  # what Linux maps of a cached file when one byte is touched
 
 
 def is_url(location: str) -> bool:
     scheme, found, _ = location.partition("://")
-    return bool(found) and "/" not in scheme
+    return bool(found) and "/" not in scheme and not is_drive(scheme)
 
 
 def filesystem(url: str) -> tuple[Any, str]:
@@ -77,15 +78,10 @@ class FileReader(Reader):
     best_view = 256 << 10  # it stays in cache, and the next one reuses its memory
 
     def __init__(self, path: str) -> None:
-        self.fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        self.fd = open_to_read(path)
 
     def read(self, offset: int, size: int) -> bytes:
-        data = os.pread(self.fd, size, offset)
-        while 0 < len(data) < size:
-            if not (more := os.pread(self.fd, size - len(data), offset + len(data))):
-                break
-            data += more
-        return data
+        return read_at(self.fd, offset, size)
 
     def close(self) -> None:
         os.close(self.fd)
@@ -99,13 +95,10 @@ class MappingReader(FileReader):
     def view(self, start: int, end: int) -> tuple[Any, int]:
         if end - start < FileReader.best_view:
             return super().view(start, end)
-        first = start - start % mmap.ALLOCATIONGRANULARITY
         try:
-            mapped = mmap.mmap(self.fd, end + PADDING - first, prot=mmap.PROT_READ, offset=first)
+            return map_range(self.fd, start, end + PADDING)
         except (ValueError, OSError):  # the file ends too soon, or cannot be mapped
             return super().view(start, end)
-        mapped[::FAULT_AROUND]  # maps every page in advance, and faster than MAP_POPULATE
-        return mapped, start - first
 
 
 class RemoteReader(Reader):
@@ -138,14 +131,3 @@ class Unreadable(InputError):
 
 def unreadable(name: str, error: BaseException) -> InputError:
     return Unreadable(f"{name}: cannot read it: {reason(error)}")
-
-
-def write_all(fd: int, data: Any) -> None:
-    view = memoryview(data)
-    while view:
-        try:
-            view = view[os.write(fd, view) :]
-        except BlockingIOError:
-            import select
-
-            select.select([], [fd], [])

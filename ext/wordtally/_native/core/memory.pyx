@@ -3,16 +3,14 @@ cimport cython
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport uint8_t
 from libc.stdlib cimport free, realloc
-from posix.mman cimport MAP_ANON, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE
-from posix.mman cimport madvise, mmap, munmap
 
 from wordtally._native.core.bits cimport PADDING
 
-import mmap as python_mmap
-
-cdef size_t PAGE = python_mmap.PAGESIZE, HUGE_PAGE = 2 << 20
-cdef int HUGE_ADVICE = getattr(python_mmap, "MADV_HUGEPAGE", python_mmap.MADV_NORMAL)
-cdef int POPULATE = getattr(python_mmap, "MAP_POPULATE", 0)  # cheaper than a fault for each page
+cdef extern from "calls.h" nogil:
+    const size_t HUGE_PAGE "WT_HUGE_PAGE"
+    void* wt_map(size_t size, bint is_large)
+    void wt_unmap(void* pages, size_t size)
+    void wt_advise_huge(void* memory, size_t size)
 
 
 @cython.final
@@ -38,9 +36,8 @@ cdef class Buffer:
         if data == NULL:
             raise MemoryError
         self.data, self.capacity = <uint8_t*>data, capacity
-        cdef size_t lead = <size_t>data % PAGE
-        if capacity >= 2 * HUGE_PAGE:  # from the page's start, so as not to divide the mapping
-            madvise(self.data - lead, lead + capacity + PADDING, HUGE_ADVICE)
+        if capacity >= 2 * HUGE_PAGE:
+            wt_advise_huge(self.data, capacity + PADDING)
         return 0
 
     cdef void release(self) noexcept nogil:
@@ -55,24 +52,16 @@ cdef inline size_t mapped_size(size_t size) noexcept nogil:
 
 
 cdef int map_pages(Pages* pages, size_t size) except -1 nogil:
-    cdef size_t length = mapped_size(size)
-    cdef size_t slack = HUGE_PAGE if size >= HUGE_PAGE else 0
-    cdef int flags = MAP_PRIVATE | MAP_ANON | (0 if slack else POPULATE)
-    cdef void* mapped = mmap(NULL, length + slack, PROT_READ | PROT_WRITE, flags, -1, 0)
-    if mapped == MAP_FAILED:
+    cdef void* mapped = wt_map(mapped_size(size), size >= HUGE_PAGE)
+    if mapped == NULL:
         raise MemoryError
-    cdef size_t lead = -<size_t>mapped % HUGE_PAGE if slack else 0
-    pages.data, pages.size = <uint8_t*>mapped + lead, size
-    if slack:
-        munmap(mapped, lead)
-        munmap(pages.data + length, slack - lead)
-        madvise(pages.data, length, HUGE_ADVICE)
+    pages.data, pages.size = <uint8_t*>mapped, size
     return 0
 
 
 cdef void unmap_pages(Pages* pages) noexcept nogil:
     if pages.data != NULL:
-        munmap(pages.data, mapped_size(pages.size))
+        wt_unmap(pages.data, mapped_size(pages.size))
     pages.data, pages.size = NULL, 0
 
 

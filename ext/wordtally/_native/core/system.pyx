@@ -1,30 +1,35 @@
-"""Linux calls that Python's os module lacks. Elsewhere they do nothing."""
+"""Calls about this process that Python's os module lacks. ext/system/calls.h has each system's."""
+from cpython.pythread cimport PyThread_start_new_thread
+from libc.stdint cimport intptr_t, uint64_t
 
-cdef extern from *:
-    """
-    #ifdef __linux__
-    #include <signal.h>
-    #include <sys/prctl.h>
-    #define wt_die_with_parent() prctl(PR_SET_PDEATHSIG, SIGKILL)
-    #else
-    #define wt_die_with_parent() 0
-    #endif
-    #ifdef __GLIBC__
-    #include <malloc.h>
-    #define wt_keep_heap(n) (mallopt(M_MMAP_THRESHOLD, n / 2), mallopt(M_TRIM_THRESHOLD, n))
-    #else
-    #define wt_keep_heap(size) 0
-    #endif
-    """
-    int wt_die_with_parent()
-    int wt_keep_heap(int size)
+cdef extern from "calls.h" nogil:
+    bint wt_die_with(long parent)
+    void wt_outlive(long parent)
+    void wt_close_in_forks(int first, int second)
+    void wt_keep_heap(int size)
+    uint64_t wt_free_memory()
 
 
-def die_with_parent():
-    """Have this process killed when the thread that started it ends."""
-    wt_die_with_parent()
+cdef void watch_parent(void* parent) noexcept nogil:
+    wt_outlive(<intptr_t>parent)
+
+
+def die_with_parent(intptr_t parent):
+    """Have this process killed when its parent ends, even if it is stuck and holds the GIL."""
+    if not wt_die_with(parent):
+        PyThread_start_new_thread(watch_parent, <void*>parent)
+
+
+def close_in_forks(int first, int second):
+    """Have any fork of this process close two descriptors, even one that C code makes."""
+    wt_close_in_forks(first, second)
 
 
 def reuse_freed_memory():
     """Keep a few freed blocks, which would otherwise be unmapped and faulted in again."""
     wt_keep_heap(6 << 20)
+
+
+def free_memory():
+    """Return the bytes of memory that are free, or an estimate of them."""
+    return wt_free_memory()

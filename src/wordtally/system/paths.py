@@ -1,0 +1,40 @@
+"""What a path means: how it is spelled, and whether it names a stream."""
+
+import os
+import stat
+import sys
+
+from wordtally.system import WINDOWS
+
+STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+DESCRIPTORS = ("/dev/std", "/dev/fd/")  # names for files that this process has open
+GENERATED = ("/proc/", "/sys/")  # the sizes of files here mean nothing
+
+
+def with_slashes(path: str) -> str:
+    """Return a local path or glob with / between its parts, as all names in results have."""
+    return path.replace("\\", "/") if WINDOWS and not path.startswith("\\\\?\\") else path
+
+
+def is_drive(scheme: str) -> bool:
+    """Return whether what stands before :// is a drive letter, and not a URL's scheme."""
+    return WINDOWS and len(scheme) == 1
+
+
+def local_path(url_path: str) -> str:
+    """Return the path that the rest of a file:// URL names. On Windows, /C:/a is C:/a."""
+    return url_path[1:] if WINDOWS and url_path[:1] + url_path[2:3] == "/:" else url_path
+
+
+def is_stream(path: str, status: os.stat_result) -> bool:
+    """Return whether a file can be read only by this process, once, and from its start."""
+    return not stat.S_ISREG(status.st_mode) or path.startswith(DESCRIPTORS + GENERATED)
+
+
+def change_time(path: str) -> int:
+    """Return a time that moves with every change to a file, and that programs do not set back."""
+    if sys.platform == "win32":
+        from wordtally.system import win32
+
+        return win32.change_time(path)
+    return os.stat(path).st_ctime_ns
