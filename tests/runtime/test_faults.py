@@ -213,7 +213,7 @@ def test_signals_stop_everything_and_clean_up(slow, number, status, library):
 
 def test_a_dead_jobs_workers_end_and_its_scratch_is_swept(slow):
     write("stuck.py", SLOW.replace("0.02", "60"))
-    dead = start(*SLOW_JOB, "--tokenizer", "stuck:cut")
+    dead = start(*JOB, "slow.txt", "--tokenizer", "stuck:cut", "--split-size", "20")
     workers = wait_for(lambda: children(dead.pid))
     (folder,) = Path("scratch").iterdir()
     assert folder.stat().st_mode & 0o777 == 0o700
@@ -354,9 +354,9 @@ def test_full_disks(corpus):
 
 
 def test_few_open_files(corpus):
-    output(*JOB, corpus[0], "--memory", "8M", "-j", 40, **limited(resource.RLIMIT_NOFILE, 64))
+    output(*JOB[:5], corpus[0], "--memory", "8M", "-j", 40, **limited(resource.RLIMIT_NOFILE, 64))
     assert Path("out").read_bytes() == corpus[1]
-    output(*JOB, corpus[0], "--memory", "9G", "-j", 40, **limited(resource.RLIMIT_NOFILE, 64))
+    output(*JOB[:5], corpus[0], "--memory", "9G", "-j", 40, **limited(resource.RLIMIT_NOFILE, 64))
     assert Path("out").read_bytes() == corpus[1]
 
 

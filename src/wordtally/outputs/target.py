@@ -2,13 +2,11 @@
 
 import os
 import stat
-from contextlib import suppress
 from typing import Any, Self
 
 from wordtally.errors import OutputError, reason
 from wordtally.outputs.spool import Spool
-from wordtally.storage.files import filesystem, is_url
-from wordtally.storage.marks import mark_output
+from wordtally.storage.remote import is_url, local_path, public, upload
 from wordtally.system.console import writer_for
 from wordtally.system.files import open_to_write
 from wordtally.system.files import sync_folder as sync_folder
@@ -68,7 +66,6 @@ class FileTarget(Target):
 
     def _commit(self) -> None:
         self.spool.finish()
-        mark_output(self.fd)
         self.file.commit()
 
     def __exit__(self, *_: object) -> None:
@@ -78,29 +75,24 @@ class FileTarget(Target):
 class RemoteTarget(Target):
     def __init__(self, url: str) -> None:
         super().__init__(url, -1)
-        system, path = filesystem(url)
-        self.file = system.open(path, "wb", autocommit=False, block_size=8 << 20)
+        self.upload = upload(url)
 
     def _write(self, data: Any) -> None:
-        self.file.write(memoryview(data))
+        self.upload.write(data)
 
     def _commit(self) -> None:
-        self.file.close()
-        self.file.commit()
-        self.file = None
+        self.upload.commit()
 
     def __exit__(self, *_: object) -> None:
-        if self.file is not None:
-            with suppress(Exception):
-                self.file.discard()
-                self.file.closed = True
+        self.upload.discard()
 
 
 def unwritable(name: str, error: BaseException) -> OutputError:
-    return OutputError(f"{name}: cannot write it: {reason(error)}")
+    return OutputError(f"{public(name)}: cannot write it: {reason(error)}")
 
 
 def open_target(name: str) -> Target:
+    name = local_path(name)
     try:
         if is_url(name):
             return RemoteTarget(name)

@@ -82,6 +82,8 @@ class Crew:
             raise ResourceError(f"cannot start a worker: {reason(error)}; lower -j") from None
         if not forks:
             self.ask(worker, "load", (self.folder, self.pickled))
+            if self.factory is None:  # this load cannot fail, so a task may queue behind it
+                self.idle[worker] = None
 
     def free_worker(self) -> Worker | None:
         """Return an idle worker, which is started now if there is room for it."""

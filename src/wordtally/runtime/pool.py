@@ -97,7 +97,7 @@ class Pool:
         for worker, request, result in self._outcomes(wait):
             if request is None:
                 self.waiting.extendleft(worker.unsaved)
-            else:
+            elif request == "call":
                 self.results[worker.unsaved.pop()] = result
         self._hand_out()
 

@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
 from wordtally.errors import ResourceError, reason
-from wordtally.storage.files import Reader, filesystem, is_url, open_reader
+from wordtally.storage.files import Reader, open_reader
+from wordtally.storage.remote import is_url, public, stored, upload
 from wordtally.system.files import open_to_write, write_all
 
 MARKER = "job"  # in a job's scratch folder for as long as the job wants it
@@ -33,11 +34,7 @@ class Store:
 
     def is_open(self) -> bool:
         marker = f"{self.folder()}/{MARKER}"
-        if not is_url(marker):
-            return os.path.exists(marker)
-        system, path = filesystem(marker)
-        system.invalidate_cache()
-        return bool(system.exists(path))
+        return stored(marker).exists() if is_url(marker) else os.path.exists(marker)
 
     def remove(self, blob: Blob) -> None:
         """Free a blob of this store early. The folder's removal takes what this leaves."""
@@ -50,7 +47,8 @@ class Store:
 
 def scratch_error(folder: str, error: BaseException) -> ResourceError:
     return ResourceError(
-        f"cannot write to the scratch folder {folder}: {reason(error)}; name another with --scratch"
+        f"cannot write to the scratch folder {public(folder)}: {reason(error)};"
+        " name another with --scratch"
     )
 
 
@@ -76,7 +74,7 @@ class BlobWriter:
                 if self.remote is None:
                     write_all(self.fd, part)
                 else:
-                    self.remote.write(memoryview(part))
+                    self.remote.write(part)
         except OSError as error:
             raise self._failure(error) from None
         self.held = []
@@ -84,8 +82,7 @@ class BlobWriter:
     def _create(self) -> None:
         self.location = f"{self.store.folder()}/{os.urandom(10).hex()}"
         if is_url(self.location):
-            system, path = filesystem(self.location)
-            self.remote = system.open(path, "wb", block_size=5 << 20)
+            self.remote = upload(self.location, is_scratch=True)
         else:
             self.fd = open_to_write(self.location, os.O_CREAT | os.O_EXCL)
 
@@ -96,6 +93,12 @@ class BlobWriter:
         if not self.location:
             return Blob("", self.size, b"".join(self.held))
         try:
+            if self.remote is not None:
+                self.remote.commit()
+                self.remote = None
+                # An object store has no folder whose removal would have stopped a late task.
+                if not self.store.is_open():
+                    stored(self.location).remove()
             self.__exit__()
         except OSError as error:
             raise self._failure(error) from None
@@ -109,7 +112,4 @@ class BlobWriter:
         if fd >= 0:
             os.close(fd)
         if remote is not None:
-            remote.close()
-            # An object store has no folder whose removal would have stopped a late task.
-            if not self.store.is_open():
-                remote.fs.rm_file(remote.path)
+            remote.discard()

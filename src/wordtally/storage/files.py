@@ -5,17 +5,13 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from wordtally.errors import InputError, UsageError, import_extra, missing_extra, reason
+from wordtally.storage.remote import is_url as is_url
+from wordtally.storage.remote import public, remote
 from wordtally.system.files import map_range, open_to_read, read_at
 from wordtally.system.files import write_all as write_all
-from wordtally.system.paths import is_drive
 
 PADDING = 64  # the native code works in place on bytes that this many more follow
 REMOTE_WINDOW = 2 << 20
-
-
-def is_url(location: str) -> bool:
-    scheme, found, _ = location.partition("://")
-    return bool(found) and "/" not in scheme and not is_drive(scheme)
 
 
 def filesystem(url: str) -> tuple[Any, str]:
@@ -105,17 +101,13 @@ class RemoteReader(Reader):
     """Fetches ahead of small reads, but not past `horizon`."""
 
     def __init__(self, url: str) -> None:
-        self.system, self.path = filesystem(url)
+        self.file = remote(url)
         self.data, self.offset, self.horizon = b"", 0, 0
 
     def read(self, offset: int, size: int) -> bytes:
         if not self.offset <= offset <= offset + size <= self.offset + len(self.data):
             end = max(offset + size, min(offset + REMOTE_WINDOW, self.horizon))
-            try:
-                self.data = self.system.cat_file(self.path, start=offset, end=end)
-            except Exception as error:
-                raise OSError(reason(error)) from error
-            self.offset = offset
+            self.data, self.offset = self.file.read(offset, end), offset
         return super().read(offset - self.offset, size)
 
 
@@ -130,4 +122,4 @@ class Unreadable(InputError):
 
 
 def unreadable(name: str, error: BaseException) -> InputError:
-    return Unreadable(f"{name}: cannot read it: {reason(error)}")
+    return Unreadable(f"{public(name)}: cannot read it: {reason(error)}")

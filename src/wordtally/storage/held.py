@@ -4,7 +4,8 @@ import os
 from typing import Any
 
 from wordtally.storage.blobs import Blob, scratch_error
-from wordtally.storage.files import is_url, open_file, unreadable
+from wordtally.storage.files import unreadable
+from wordtally.storage.remote import is_url, local_path, remote
 from wordtally.system.files import write_all
 from wordtally.system.machine import temporary_folder
 from wordtally.system.unnamed import CAN_KEEP_REPLACED, Unnamed, copy_descriptor
@@ -26,10 +27,14 @@ class Held:
     @classmethod
     def of_file(cls, location: str) -> "Held":
         """Hold a file's present bytes, even if it is later removed or replaced."""
-        held = cls()
+        held, location = cls(), local_path(location)
         try:
-            with open_file(location) as file:
-                size = 0 if is_url(location) else os.fstat(file.fileno()).st_size
+            if is_url(location):
+                for chunk in remote(location).chunks():
+                    held.write(chunk)
+                return held
+            with open(location, "rb") as file:
+                size = os.fstat(file.fileno()).st_size
                 if size > SMALL_FILE and CAN_KEEP_REPLACED:
                     held.file, held.size = Unnamed(copy_descriptor(file.fileno())), size
                     return held

@@ -12,7 +12,7 @@ from functools import partial
 from wordtally.errors import ResourceError
 from wordtally.storage.background import Background
 from wordtally.storage.blobs import MARKER, Blob, Store, scratch_error
-from wordtally.storage.files import filesystem, is_url
+from wordtally.storage.remote import is_url, stored
 from wordtally.system import owners
 from wordtally.system.machine import temporary_folder
 
@@ -100,13 +100,8 @@ class Scratch(Store):
         os.write(self.lock, b"wordtally\n")
 
     def _create_remote(self, folder: str) -> None:
-        system, path = filesystem(folder)
-        try:
-            if getattr(system, "local_file", False):
-                system.makedirs(path, exist_ok=True)
-            system.pipe_file(f"{path}/{MARKER}", b"wordtally\n")
-        except Exception as error:
-            raise OSError(error) from error
+        stored(folder).make_folder()
+        stored(f"{folder}/{MARKER}").write(b"wordtally\n")
         self._folder = folder
 
     def close(self, keep: bool = False) -> None:
@@ -114,11 +109,9 @@ class Scratch(Store):
         if self.lock >= 0:
             os.close(self.lock)
         if is_url(self._folder):
-            system, path = filesystem(self._folder)
-            with suppress(Exception):
-                system.rm_file(f"{path}/{MARKER}")
-                system.invalidate_cache()
-                system.rm(path, recursive=True)
+            with suppress(OSError):
+                stored(f"{self._folder}/{MARKER}").remove()
+                stored(self._folder).remove(recursive=True)
         elif self._folder and not keep:
             remove_folder(self._folder)
         self._folder, self.lock = "", -1

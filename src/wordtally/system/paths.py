@@ -16,16 +16,6 @@ def with_slashes(path: str) -> str:
     return path.replace("\\", "/") if WINDOWS and not path.startswith("\\\\?\\") else path
 
 
-def is_drive(scheme: str) -> bool:
-    """Return whether what stands before :// is a drive letter, and not a URL's scheme."""
-    return WINDOWS and len(scheme) == 1
-
-
-def local_path(url_path: str) -> str:
-    """Return the path that the rest of a file:// URL names. On Windows, /C:/a is C:/a."""
-    return url_path[1:] if WINDOWS and url_path[:1] + url_path[2:3] == "/:" else url_path
-
-
 def is_stream(path: str, status: os.stat_result) -> bool:
     """Return whether a file can be read only by this process, once, and from its start."""
     return not stat.S_ISREG(status.st_mode) or path.startswith(DESCRIPTORS + GENERATED)
