@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+WINDOWS = sys.platform == "win32"
 COMMAND = [sys.executable, "-m", "wordtally"]
 PIECES = [
     *[
@@ -120,6 +122,8 @@ def output(*arguments, **options):
 
 def run_page(name):
     """Run the examples of a page of the manual: its shell blocks, and then its Python."""
+    if WINDOWS:
+        pytest.skip("Windows lacks bash")
     blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / name).read_text("utf-8"), re.S)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     subprocess.run(
@@ -139,18 +143,28 @@ def assert_refused(done, status, *words):
 
 
 def children(pid):
+    """Return the numbers of a process's children."""
+    import psutil
+
     try:
-        lists = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")]
-    except OSError:
+        return [child.pid for child in psutil.Process(pid).children()]
+    except psutil.Error:
         return []
-    return [int(child) for child in " ".join(lists).split()]
 
 
 def is_alive(pid):
+    import psutil
+
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
         return False
+
+
+def kill(pid):
+    """End a process at once, as the system does when memory runs out."""
+    with suppress(OSError):
+        os.kill(pid, signal.SIGTERM if WINDOWS else signal.SIGKILL)
 
 
 def wait_for(condition, seconds=30):
@@ -167,6 +181,8 @@ def peak_memory(*arguments, command=COMMAND):
 
     import psutil
 
+    if sys.platform != "linux":
+        pytest.skip("only Linux reports PSS")
     peak = 0
     with tempfile.TemporaryFile() as errors:
         job = psutil.Popen(
@@ -193,4 +209,10 @@ def rounds(usual):
     return range(int(os.environ.get("WORDTALLY_TEST_ROUNDS", usual)))
 
 
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def posix_only(facility):
+    """Mark a test that needs something which Linux and macOS have, and Windows lacks."""
+    return pytest.mark.skipif(WINDOWS, reason=f"Windows lacks {facility}")
+
+
+windows_only = pytest.mark.skipif(not WINDOWS, reason="it is about Windows")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's /proc")
