@@ -11,6 +11,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\u200c\u200d" else ascii(c)[1:-1] for c in text)
 
 
+def visible(text: str) -> str:
+    """Quote text that is empty or has a space at either end, which could not be seen."""
+    return text if text and text == text.strip(" ") else f'"{text}"'
+
+
 def path_text(path: str) -> str:
     """Return a path as valid Unicode, whatever bytes the file system gave."""
     return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
@@ -62,5 +67,5 @@ def shortened(text: str, room: int, dots: str = "…") -> str:
 def cell_text(value: object, room: int = 60) -> str:
     """Return a word or a number as a table shows it."""
     if isinstance(value, str):
-        return shortened(value, room)
+        return shortened(visible(value), room)
     return f"{value:,}" if isinstance(value, int) else f"{value:,.4f}"

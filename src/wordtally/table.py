@@ -1,12 +1,17 @@
 """Table: any result with more columns than a word and its count."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 
+from wordtally.analysis.leaders import GroupLeaders, has_groups
+from wordtally.analysis.preview import FIRST_BLOCKS, PREVIEW_GROUPS, PREVIEW_ROWS
 from wordtally.batches import Batch, Field, python_rows
-from wordtally.display import cell_text
+from wordtally.display import cell_text, counted, width_of
 from wordtally.errors import UsageError
 from wordtally.jobs.job import open_job
 from wordtally.options import RESOURCE_OPTIONS, make_options
@@ -16,7 +21,7 @@ from wordtally.outputs.writer import Result
 from wordtally.storage.held import Held
 from wordtally.storage.runs import Run, RunWriter, read_run
 
-PREVIEW_ROWS = 20
+TEXT_STYLE = ' style="text-align: left; white-space: pre"'
 PathLike = str | os.PathLike[str]
 
 
@@ -42,6 +47,12 @@ class Rows:
         return layout.format(self) if layout else iter(self)
 
 
+def _library(name: str) -> Any:
+    if find_spec(name) is None:
+        raise UsageError(f"{name} is not installed: run pip install {name}")
+    return import_module(name)
+
+
 class Table:
     """Named columns, held as native data. Iterating gives each row as a tuple."""
 
@@ -58,19 +69,21 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
+        """The names of the columns."""
         return [field.name for field in self._fields]
 
     def __len__(self) -> int:
         return self._rows.run.rows
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
+        """Yield each row as a tuple."""
         return python_rows(self._rows)
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return self.rows()
 
     def __getitem__(self, name: str) -> Any:
-        """One column, as a NumPy array."""
+        """Return one column, as a NumPy array."""
         if name not in self.columns:
             raise KeyError(f"no column {name!r}; there are {', '.join(self.columns)}")
         import numpy as np
@@ -83,6 +96,24 @@ class Table:
             array[start : start + len(column)] = column.tolist() if kind is str else column
             start += len(column)
         return array
+
+    def to_pandas(self) -> Any:
+        """Return the rows as a pandas DataFrame."""
+        pandas = _library("pandas")
+        if find_spec("pyarrow"):
+            return _library("pyarrow").table(self).to_pandas()
+        return pandas.DataFrame({name: self[name] for name in self.columns})
+
+    def to_polars(self) -> Any:
+        """Return the rows as a Polars DataFrame."""
+        polars = _library("polars")
+        if find_spec("pyarrow"):
+            return polars.DataFrame(self)
+        columns = {
+            field.name: [value for batch in self._rows for value in batch[index].tolist()]
+            for index, field in enumerate(self._fields)
+        }
+        return polars.DataFrame(columns, {field.name: field.kind for field in self._fields})
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         from wordtally.outputs.arrow import pa, record_batch, schema_of
@@ -106,25 +137,39 @@ class Table:
             job.write(Result(self._fields, self._rows))
             job.finish()
 
+    @cached_property
     def _preview(self) -> list[tuple[Any, ...]]:
-        return list(islice(self.rows(), PREVIEW_ROWS))
-
-    def _cells(self, show: Callable[[str], str]) -> list[list[str]]:
-        return [[show(cell_text(value)) for value in row] for row in self._preview()]
+        """The first rows, or those of each of the first groups."""
+        if not has_groups(self._fields):
+            return list(islice(self.rows(), PREVIEW_ROWS))
+        first = GroupLeaders(PREVIEW_GROUPS, PREVIEW_ROWS, None)
+        for batch in islice(self._rows, FIRST_BLOCKS):
+            first.add(batch)
+        return first.sharing(PREVIEW_ROWS)
 
     def __repr__(self) -> str:
-        rows = [self.columns, *self._cells(str)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        return "\n".join([*lines, f"[{len(self):,} rows]"])
+        rows = [self.columns, *([*map(cell_text, row)] for row in self._preview)]
+        columns = []
+        for field, cells in zip(self._fields, zip(*rows, strict=True), strict=True):
+            width = max(map(width_of, cells))
+            justify = str.ljust if field.kind is str else str.rjust
+            columns.append([justify(cell, width + len(cell) - width_of(cell)) for cell in cells])
+        lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+        return "\n".join([*lines, f"[{counted(len(self), 'row')}]"])
 
     def _repr_html_(self) -> str:
         from html import escape
 
-        head = "".join(f"<th>{name}</th>" for name in self.columns)
-        body = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in self._cells(escape))
+        def line(tag: str, row: Sequence[Any]) -> str:
+            cells = (
+                f"<{tag}{TEXT_STYLE * (field.kind is str)}>{escape(cell_text(value))}</{tag}>"
+                for field, value in zip(self._fields, row, strict=True)
+            )
+            return f"<tr>{''.join(cells)}</tr>"
+
+        body = "".join(line("td", row) for row in self._preview)
         # The classes keep a notebook from typesetting words that hold a dollar sign.
         return (
-            f'<table class="tex2jax_ignore mathjax_ignore"><thead><tr>{head}</tr></thead>'
-            f"<tbody>{body}</tbody></table><p>{len(self):,} rows</p>"
+            f'<table class="tex2jax_ignore mathjax_ignore"><thead>{line("th", self.columns)}'
+            f"</thead><tbody>{body}</tbody></table><p>{counted(len(self), 'row')}</p>"
         )

@@ -4,20 +4,25 @@ from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from functools import cached_property
 from typing import Any, TypeVar, overload
 
+from wordtally.analysis.preview import can_scan, distinct_rows, preview_of
 from wordtally.batches import Field, python_rows
+from wordtally.display import counted
 from wordtally.engine.counts import Counts, open_counts
+from wordtally.engine.lists import listed_facts, write_listed
 from wordtally.errors import UsageError
 from wordtally.jobs.job import open_job
 from wordtally.options import OUTPUT_OPTIONS, RESOURCE_OPTIONS, Options, make_options
-from wordtally.storage.held import SHAREABLE, Held
+from wordtally.storage.held import Held
 from wordtally.storage.lookup import Lookup
-from wordtally.table import PREVIEW_ROWS, PathLike, Rows, Table
+from wordtally.storage.runs import RunWriter
+from wordtally.table import PathLike, Rows, Table, hold_result
 
 T = TypeVar("T")
+SHOWN_WORDS, SHOWN_LENGTH = 5, 40  # by repr
 
 
 class WordTable(Table):
-    """A row for each word. It is kept in word order, and sorted by count when first read."""
+    """A row for each word, or each word of each group. It is sorted by count when first read."""
 
     def __init__(
         self, held: Held, name: str, defaults: dict[str, Any], stats: dict[str, Any]
@@ -32,7 +37,7 @@ class WordTable(Table):
         return make_options({**self._defaults, **given}, OUTPUT_OPTIONS + RESOURCE_OPTIONS)
 
     def _sorted(self, **given: Any) -> Rows:
-        with open_job(self._options(given), in_process=not SHAREABLE) as job:
+        with open_job(self._options(given)) as job:
             return Rows(job.rows(self._counts), job.options.scratch)
 
     @cached_property
@@ -43,13 +48,19 @@ class WordTable(Table):
     def _fields(self) -> tuple[Field, ...]:
         return self._counts.fields(self._options({}))
 
-    def __len__(self) -> int:
-        return self._counts.runs[0].rows
+    @cached_property
+    def _length(self) -> int:
+        return distinct_rows(self._counts)
 
+    def __len__(self) -> int:
+        return self._length
+
+    @cached_property
     def _preview(self) -> list[tuple[Any, ...]]:
-        if self._defaults.get("sort") == "word":
-            return super()._preview()
-        return list(python_rows(self._sorted(top=PREVIEW_ROWS)))
+        sort = self._options({}).sort if can_scan(self._counts) else "word"
+        few = preview_of(self._counts, by_count=sort == "count")
+        with open_job(self._options({"sort": sort, "jobs": 1})) as job:
+            return list(python_rows(job.rows(few).rows(None)))
 
     def save(self, path: PathLike, **options: Any) -> None:
         """Write the rows. The extension picks the format, and the output options apply."""
@@ -57,7 +68,7 @@ class WordTable(Table):
             raise UsageError("save() needs a path")
         as_tally = options.get("format", "tally") == "tally" and str(path).endswith(".tally")
         given = {**({"per_million": False} if as_tally else {}), **options, "output": path}
-        with open_job(self._options(given), in_process=not SHAREABLE) as job:
+        with open_job(self._options(given)) as job:
             job.write(self._counts)
             job.finish()
 
@@ -82,11 +93,34 @@ class _Values(ValuesView[int]):
         return any(count == value for count in self)
 
 
-class Tally(Mapping[str, int]):
-    """Words and their counts. A missing word gives 0. Iteration follows the `sort` option."""
+def _clipped(word: str) -> str:
+    half = SHOWN_LENGTH // 2
+    return word if len(word) <= SHOWN_LENGTH else f"{word[:half]}…{word[-half:]}"
 
-    def __init__(self, table: WordTable) -> None:
-        self.table = table
+
+def _listed(counts: Mapping[str, int]) -> WordTable:
+    """Return a table of the counts in a mapping, which can go with any other tally."""
+    held = Held()
+    if isinstance(counts, Tally):
+        writer = RunWriter(held.write, listed_facts(counts.total()).header())
+        writer.append(counts.table._counts.runs[0])
+        writer.finish(held.blob)
+    elif hasattr(counts, "items"):
+        write_listed(held.write, counts.items())
+    else:
+        raise UsageError("Tally takes a mapping from words to counts; count_texts counts strings")
+    return WordTable(held, "the tally", {}, {})
+
+
+class Tally(Mapping[str, int]):
+    """Words and their counts. A missing word gives 0. Iteration follows the `sort` option.
+
+    `Tally({"to": 2, "be": 1})` makes one from any mapping, and takes its words as they are.
+    """
+
+    def __init__(self, counts: Mapping[str, int] | WordTable | None = None, /) -> None:
+        given = {} if counts is None else counts
+        self.table = given if isinstance(given, WordTable) else _listed(given)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tally, (self.table,)
@@ -128,20 +162,57 @@ class Tally(Mapping[str, int]):
     def values(self) -> ValuesView[int]:
         return _Values(self)
 
+    def _combine(self, other: object, subtract: bool, reverse: bool = False) -> "Tally":
+        if not isinstance(other, Mapping):
+            return NotImplemented  # type: ignore[no-any-return]
+        from wordtally.engine.arithmetic import positive_part
+
+        tables = [self.table, (other if isinstance(other, Tally) else Tally(other)).table]
+        a, b = (table._counts for table in (reversed(tables) if reverse else tables))
+        options = self.table._options({})
+        held = Held(options.scratch)
+        with open_job(options) as job:
+            rows = job.rows(positive_part(job.driver, a, b, subtract), sort="word")
+            hold_result(held, rows, as_tally=True)
+            return Tally(WordTable(held, "the tally", self.table._defaults, job.finish().stats))
+
+    def __add__(self, other: Mapping[str, int]) -> "Tally":
+        """Add the counts. As on a Counter, only those above zero stay."""
+        return self._combine(other, subtract=False)
+
+    def __radd__(self, other: Mapping[str, int]) -> "Tally":
+        return self._combine(other, subtract=False, reverse=True)
+
+    def __sub__(self, other: Mapping[str, int]) -> "Tally":
+        """Subtract the counts. As on a Counter, only those above zero stay."""
+        return self._combine(other, subtract=True)
+
+    def __rsub__(self, other: Mapping[str, int]) -> "Tally":
+        return self._combine(other, subtract=True, reverse=True)
+
     def total(self) -> int:
-        """The sum of the counts."""
+        """Return the sum of the counts."""
         return self.table._counts.runs[0].total
 
     def most_common(self, n: int | None = None) -> list[tuple[str, int]]:
-        """Most frequent first, with ties in the byte order of the words."""
+        """Return the most frequent words and their counts. Ties are in byte order."""
         return list(python_rows(self.table._sorted(sort="count", top=n and max(n, 0))))
 
     def to_dict(self) -> dict[str, int]:
+        """Return the counts as a dict."""
         return dict(self.items())
 
     def to_numpy(self) -> tuple[Any, Any]:
-        """(words, counts)"""
+        """Return the words and the counts, as two NumPy arrays."""
         return self.table["word"], self.table["count"]
+
+    def to_pandas(self) -> Any:
+        """Return a pandas DataFrame with the columns word and count."""
+        return self.table.to_pandas()
+
+    def to_polars(self) -> Any:
+        """Return a Polars DataFrame with the columns word and count."""
+        return self.table.to_polars()
 
     def save(self, path: PathLike, **options: Any) -> None:
         """Write the counts. The extension picks the format, and the output options apply."""
@@ -151,9 +222,11 @@ class Tally(Mapping[str, int]):
         return self.table.__arrow_c_stream__(requested_schema)
 
     def __repr__(self) -> str:
-        leaders = ", ".join(f"{word[:40]!r}: {count}" for word, count in self.most_common(5))
-        more = ", …" if len(self) > 5 else ""
-        return f"<Tally of {len(self):,} words, {self.total():,} in all: {{{leaders}{more}}}>"
+        rows = self.table._preview[:SHOWN_WORDS]
+        pairs = [f"{_clipped(word)!r}: {count}" for word, count in rows]
+        pairs += ["…"] * (len(self) > len(rows))
+        size = f"{counted(len(self), 'word')}, {self.total():,} in all"
+        return f"<Tally of {size}: {{{', '.join(pairs)}}}>"
 
     def _repr_html_(self) -> str:
         return self.table._repr_html_()

@@ -3,7 +3,7 @@
 from functools import partial
 
 from wordtally._native.core.columns import Numbers
-from wordtally._native.reduce.measures import keyness
+from wordtally._native.reduce.contrast import keyness
 from wordtally.batches import Batch, Field, where_at_least
 from wordtally.engine.compatibility import check_alike
 from wordtally.engine.counts import Counts, word_field
@@ -22,11 +22,16 @@ def _frequent(least: int | None, batch: Batch) -> Batch:
 
 
 def _with_keyness(tokens_a: int, tokens_b: int, batch: Batch) -> Batch:
-    return (*batch, *keyness(batch[1], batch[2], tokens_a, tokens_b))
+    return (
+        *batch,
+        *keyness(batch[1], batch[2], Numbers.repeat(tokens_a, len(batch[0])), tokens_a + tokens_b),
+    )
 
 
 def _likelihood(tokens_a: int, tokens_b: int, batch: Batch) -> Numbers:
-    return keyness(batch[1], batch[2], tokens_a, tokens_b)[0]
+    return keyness(
+        batch[1], batch[2], Numbers.repeat(tokens_a, len(batch[0])), tokens_a + tokens_b
+    )[0]
 
 
 def comparison(tallies: list[Counts], driver: Driver) -> Result:

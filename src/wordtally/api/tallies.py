@@ -17,6 +17,7 @@ from wordtally.options import (
     make_options,
 )
 from wordtally.storage.held import Held
+from wordtally.storage.remote import public
 from wordtally.table import PathLike, Table
 from wordtally.tally import Tally, WordTable
 
@@ -24,7 +25,7 @@ from wordtally.tally import Tally, WordTable
 def load(path: PathLike) -> Any:
     """Open a .tally file. Gives a Tally or, if it holds document frequencies, a Table."""
     name = os.fsdecode(path)
-    return tally_or_table(WordTable(Held.of_file(name), name, {}, {}))
+    return tally_or_table(WordTable(Held.of_file(name), public(name), {}, {}))
 
 
 def _tallies(given: Iterable[Tally | Table | PathLike], options: Options) -> list[Counts]:

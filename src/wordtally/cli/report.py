@@ -1,6 +1,5 @@
 """Running a job for a command: where its rows go, and what is said about it."""
 
-import os
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -11,8 +10,9 @@ from wordtally.engine.mapstage import Corpus
 from wordtally.errors import UsageError
 from wordtally.jobs.job import Job, Report, open_job
 from wordtally.options import Options
-from wordtally.outputs.target import STANDARD_OUTPUT
 from wordtally.outputs.writer import BINARY_FORMATS, Result, output_format
+from wordtally.system.console import is_terminal
+from wordtally.system.paths import STANDARD_OUTPUT
 
 
 def say(message: str) -> None:
@@ -53,7 +53,7 @@ def run_command(
     abridge: bool = True,
 ) -> None:
     """Run a job. A terminal gets its first rows as a table; anything else gets all of them."""
-    to_terminal = (options.output or "-") in STANDARD_OUTPUT and os.isatty(1)
+    to_terminal = (options.output or "-") in STANDARD_OUTPUT and is_terminal(1)
     as_view = to_terminal and options.output is None and options.format is None
     if to_terminal and output_format(options)[0] in BINARY_FORMATS:
         raise UsageError(f"{options.format} is not text; name a file with -o")

@@ -8,8 +8,9 @@ from itertools import chain, groupby, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from wordtally.batches import Batch, Field, cut, python_rows
-from wordtally.display import cell_text, counted, printable, shortened, width_of
+from wordtally.analysis.leaders import GroupLeaders, Leaders, Row, has_groups, measure_of
+from wordtally.batches import Batch, Field, python_rows
+from wordtally.display import cell_text, counted, printable, shortened, visible, width_of
 from wordtally.jobs.job import Job
 from wordtally.outputs.lines import layout_for
 from wordtally.outputs.writer import Result, output_format
@@ -20,9 +21,6 @@ ROWS_OF_GROUPS, LEAST_OF_A_GROUP = 40, 3  # the groups that are shown share the 
 MEASURED_ROWS = 1000  # the columns are as wide as these need
 EIGHTHS = " ▏▎▍▌▋▊▉"
 LONGEST_BAR, LEAST_TEXT, GAP = 40, 7, "  "
-BAR_COLUMNS = ("log_likelihood", "tfidf", "count", "tokens")  # the first that a result has
-
-Row = tuple[Any, ...]
 
 
 def write(text: str) -> None:
@@ -43,9 +41,7 @@ def _bar(share: float, room: int) -> str:
 def _cell(value: Any, room: int) -> str:
     if not isinstance(value, str):
         return cell_text(value)
-    if not value or value != value.strip(" "):  # it would look like another, or like nothing
-        value = f'"{value}"'
-    return shortened(value, room, "…" if _is_unicode() else "...")
+    return shortened(visible(value), room, "…" if _is_unicode() else "...")
 
 
 class _Columns:
@@ -66,7 +62,7 @@ class _Columns:
         spare = max(room - sum(widths), 0)
         self.spare = spare // max(len(texts), 1)  # for later rows that are longer
         self.bar_room = min(spare - len(GAP), LONGEST_BAR)
-        self.measure = next((self.names.index(n) for n in BAR_COLUMNS if n in self.names), -1)
+        self.measure = measure_of(fields)
         if "per_million" in self.names and len(texts) > 1:  # rates compare across groups
             self.measure = self.names.index("per_million")
         self.greatest = max(row[self.measure] for row in rows) or 1
@@ -90,33 +86,23 @@ class _Excerpt(NamedTuple):
 
 def _first_rows(batches: Iterator[Batch], is_whole: bool) -> _Excerpt:
     """Take the first rows. Only if the batches are the whole result is the number left known."""
-    rows: list[Row] = []
-    total = 0
+    first = Leaders(VIEW_ROWS, None)
     for batch in batches:
-        if total < VIEW_ROWS:
-            rows += python_rows([cut(batch, 0, VIEW_ROWS - total)])
-        total += len(batch[0])
-    if not (left := total - len(rows)):
-        return _Excerpt(rows, "")
-    return _Excerpt(rows, f"and {counted(left, 'more row')}" if is_whole else "and more rows")
+        first.add(batch)
+    if not (left := first.seen - len(first.rows)):
+        return _Excerpt(first.rows, "")
+    return _Excerpt(first.rows, f"and {counted(left, 'more row')}" if is_whole else "and more rows")
 
 
 def _first_of_groups(batches: Iterator[Batch]) -> _Excerpt:
-    """Take the first rows of each of the first groups, which come in byte order."""
-    groups: dict[bytes, list[Row]] = {}
+    """Take the first rows of each of the first groups."""
+    first = GroupLeaders(VIEW_GROUPS, VIEW_ROWS, None)
     for batch in batches:
-        start = 0
-        while start < len(batch[0]) and len(groups) <= VIEW_GROUPS:
-            name = batch[0][start]
-            rows, stop = groups.setdefault(name, []), batch[0].bisect(name + b"\0")
-            rows += python_rows([cut(batch, start, min(stop, start + VIEW_ROWS + 1 - len(rows)))])
-            start = stop
-    shown = [*groups.values()][:VIEW_GROUPS]
-    each = max(LEAST_OF_A_GROUP, min(VIEW_ROWS, ROWS_OF_GROUPS // max(len(shown), 1)))
-    lacking = ["more rows in these groups"] * any(len(rows) > each for rows in shown)
-    lacking += ["more groups"] * (len(groups) > VIEW_GROUPS)
-    remark = ", ".join(f"and {what}" for what in lacking)
-    return _Excerpt([row for rows in shown for row in rows[:each]], remark)
+        first.add(batch)
+    rows = first.sharing(ROWS_OF_GROUPS, LEAST_OF_A_GROUP)
+    seen = sum(group.seen for group in first.groups.values())
+    lacking = ["and more rows in these groups"] * (seen > len(rows))
+    return _Excerpt(rows, ", ".join(lacking + ["and more groups"] * first.has_more))
 
 
 def _write_rows(fields: tuple[Field, ...], first: list[Row], rest: Iterable[Row]) -> None:
@@ -129,11 +115,6 @@ def _write_rows(fields: tuple[Field, ...], first: list[Row], rest: Iterable[Row]
         write("\n" if index and apart else "")
         for row in rows:
             write(columns.line(row))
-
-
-def has_groups(fields: tuple[Field, ...]) -> bool:
-    """Whether rows come in groups, as opposed to one for each group or no groups at all."""
-    return fields[0].name == "group" and fields[1].kind is str
 
 
 def show_rows(job: Job, result: Result) -> None:

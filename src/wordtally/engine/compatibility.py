@@ -1,63 +1,97 @@
 """Which tallies may be added up or compared."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import Any
 
-from wordtally.engine.counts import Counts, Facts
+from wordtally.engine.counts import Counts, summed
+from wordtally.engine.lists import is_listed
+from wordtally.engine.shards import check_shards
 from wordtally.errors import InputError
 from wordtally.options import flag
+from wordtally.options.words import NOT_COMPARED, merged_settings, revision_conflict
+
+Settings = dict[str, Any]
+SHAPE = ("by", "doc_freq")  # the settings that listed counts must match too
+FUNCTION = ("tokenizer", "function")
 
 
-def _name(counts: Counts) -> str:
-    return str(counts.runs[0].name)
+def name_of(counts: Counts) -> str:
+    return str(counts.runs[0].name) if counts.runs else "the count"
 
 
-def check_alike(tallies: Sequence[Counts], verb: str, ignored: Sequence[str] = ()) -> None:
-    first = tallies[0]
+def _function_difference(ours: Settings, theirs: Settings) -> str | None:
+    """Say why two functions may give other tokens. Version 0.1.0 recorded only their names."""
+    names = ours["tokenizer"], theirs["tokenizer"]
+    digests = ours.get("function"), theirs.get("function")
+    if names[0] != names[1]:
+        reason = f"--tokenizer differs ({names[0]} and {names[1]})"
+    elif None not in digests and digests[0] != digests[1]:
+        reason = f"the code of --tokenizer {names[0]}, or a value that it uses, differs"
+    elif None in digests and "<" in names[0]:
+        reason = f"what the --tokenizer {names[0]} did was not recorded"
+    else:
+        return None
+    return f"{reason}; if the two give the same tokens, add --assume-same"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list) and all(isinstance(item, int) for item in value):
+        return "-".join(map(str, dict.fromkeys(value)))
+    return "given" if value is True else "not given" if value in (None, False) else str(value)
+
+
+def difference(
+    ours: Settings, theirs: Settings, ignored: Collection[str] = (), assume_same: bool = False
+) -> str | None:
+    """Say why counts with these two settings do not go together, if they do not."""
+    names = (ours | theirs).keys() - {*ignored, *NOT_COMPARED, "words_revision"}
+    if is_listed(ours) or is_listed(theirs):
+        names &= {*SHAPE}
+    elif ":" in ours["tokenizer"] and ":" in theirs["tokenizer"]:
+        if not assume_same and (reason := _function_difference(ours, theirs)):
+            return reason
+        names -= {*FUNCTION}
+    elif reason := revision_conflict(ours, theirs):
+        return reason
+    for name in sorted(names, key=lambda name: (name != "tokenizer", name)):
+        a, b = ours.get(name), theirs.get(name)
+        if a == b or (name == "documents" and None in (a, b)):
+            continue
+        return f"{flag(name.removesuffix('_flags'))} differs ({_shown(a)} and {_shown(b)})"
+    return None
+
+
+def check_alike(
+    tallies: Sequence[Counts], verb: str, ignored: Collection[str] = (), assume_same: bool = False
+) -> None:
+    """Refuse tallies that are not whole, or whose words were not counted in the same way."""
+    # The one that records most is the measure of the others.
+    first = min(
+        tallies,
+        key=lambda it: (is_listed(it.facts.settings), not it.facts.settings.get("function")),
+    )
     for tally in tallies:
         if tally.facts.cut:
             raise InputError(
-                f"cannot {verb} {_name(tally)}: it was cut by {flag(tally.facts.cut[0])},"
+                f"cannot {verb} {name_of(tally)}: it was cut by {flag(tally.facts.cut[0])},"
                 " so the result would be wrong; count it again in full"
             )
-        for name in sorted((first.facts.settings | tally.facts.settings).keys() - {*ignored}):
-            ours, theirs = first.facts.settings.get(name), tally.facts.settings.get(name)
-            if ours != theirs and not (name == "documents" and None in (ours, theirs)):
-                raise InputError(
-                    f"cannot {verb} {_name(first)} and {_name(tally)}:"
-                    f" {flag(name.removesuffix('_flags'))} differs ({ours} and {theirs})"
-                )
+        if tally is first:
+            continue
+        if reason := difference(first.facts.settings, tally.facts.settings, ignored, assume_same):
+            raise InputError(f"cannot {verb} {name_of(first)} and {name_of(tally)}: {reason}")
 
 
-def _check_shards(tallies: Sequence[Counts]) -> None:
-    jobs: dict[tuple[str, int], dict[int, str]] = {}
-    for tally in tallies:
-        if shard := tally.facts.shard:
-            present = jobs.setdefault((shard["input"], shard["count"]), {})
-            if shard["index"] in present:
-                raise InputError(
-                    f"shard {shard['index']}/{shard['count']} is repeated:"
-                    f" {present[shard['index']]} and {_name(tally)}"
-                )
-            present[shard["index"]] = _name(tally)
-    for (_, count), present in jobs.items():
-        if len(present) < count:
-            missing = next(index for index in range(count) if index not in present)
-            more = f", with {count - len(present) - 1} more" if count - len(present) > 1 else ""
-            other = "; the others divide another input, or by another N" if len(jobs) > 1 else ""
-            raise InputError(
-                f"shard {missing}/{count} of the job that made {next(iter(present.values()))}"
-                f" is missing{more}{other}"
-            )
+def combined(tallies: Sequence[Counts], verb: str = "merge", assume_same: bool = False) -> Counts:
+    """Return the sum of the tallies, after checking that it would be right."""
+    check_alike(tallies, verb, assume_same=assume_same)
+    shards = [(name_of(tally), tally.facts.shard) for tally in tallies if tally.facts.shard]
+    check_shards(shards, assume_same)
 
+    def precedence(tally: Counts) -> int:
+        """Rank the tally whose settings the sum takes first. Listed words may be any words."""
+        return 1 if not is_listed(tally.facts.settings) else 0 if tally.runs[0].rows else 2
 
-def combined(tallies: Sequence[Counts]) -> Counts:
-    check_alike(tallies, "merge")
-    _check_shards(tallies)
-    facts = Facts(
-        tallies[0].facts.settings,
-        sum(tally.facts.tokens for tally in tallies),
-        sum(tally.facts.documents for tally in tallies),
-        sorted({version for tally in tallies for version in tally.facts.unicode}),
-        [],
-    )
-    return Counts([run for tally in tallies for run in tally.runs], facts)
+    total = summed(tallies)
+    settings = merged_settings([tally.facts.settings for tally in sorted(tallies, key=precedence)])
+    return total._replace(facts=total.facts._replace(settings=settings))

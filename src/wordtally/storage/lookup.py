@@ -5,7 +5,6 @@ entry between keys that share their first 256 bytes. So the blocks of a stretch 
 from their sizes alone, and are then searched by bisection.
 """
 
-import mmap
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from wordtally._native.write.blocks import HEADER_SIZE, Damaged, block_size
 from wordtally.batches import Batch, cut
 from wordtally.storage.files import FileReader, Reader
 from wordtally.storage.runs import Run, checked, read_blocks, read_failure, read_index, stretch_of
+from wordtally.system.files import map_file
 
 CACHED_BLOCKS, CACHED_BYTES = 256, 32 << 20
 
@@ -48,7 +48,7 @@ class Lookup:
             reader = run.blob.open()
             if isinstance(reader, FileReader):
                 with reader as file:
-                    reader = _MappedFile(mmap.mmap(file.fd, 0, access=mmap.ACCESS_READ))
+                    reader = _MappedFile(map_file(file.fd))
             self._index = read_index(reader, run)
         except (OSError, ValueError) as error:
             raise read_failure(run.name, run.blob, error) from None

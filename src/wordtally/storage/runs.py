@@ -166,6 +166,15 @@ def write_run(store: Store, batches: Batches, ordered: bool = True) -> list[Run]
         return outlet.finish()
 
 
+def run_in_memory(batches: Batches) -> Run:
+    """Return a run of a few rows, which come in key order."""
+    data = bytearray()
+    writer = RunWriter(data.extend)
+    for batch in batches:
+        writer.add(batch)
+    return writer.finish(lambda: Blob("", len(data), bytes(data)))
+
+
 def read_failure(name: str | None, blob: Blob, error: Exception) -> Error:
     """Return the error for a run that cannot be read: a user's file, or else scratch."""
     if name is None:

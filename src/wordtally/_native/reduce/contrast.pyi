@@ -1,0 +1,6 @@
+from wordtally._native.core.columns import Numbers
+
+def difference(a: Numbers, b: Numbers) -> Numbers: ...
+def keyness(
+    in_a: Numbers, in_b: Numbers, sizes_a: Numbers, size: float
+) -> tuple[Numbers, Numbers]: ...

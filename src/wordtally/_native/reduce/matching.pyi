@@ -1,0 +1,3 @@
+from wordtally._native.core.columns import Numbers, Text
+
+def rows_starting_with(strings: Text, prefix: bytes) -> Numbers: ...
