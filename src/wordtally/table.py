@@ -1,7 +1,7 @@
 """Table: any result with more columns than a word and its count."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
@@ -21,7 +21,6 @@ from wordtally.outputs.writer import Result
 from wordtally.storage.held import Held
 from wordtally.storage.runs import Run, RunWriter, read_run
 
-TEXT_STYLE = ' style="text-align: left; white-space: pre"'
 PathLike = str | os.PathLike[str]
 
 
@@ -160,16 +159,11 @@ class Table:
     def _repr_html_(self) -> str:
         from html import escape
 
-        def line(tag: str, row: Sequence[Any]) -> str:
-            cells = (
-                f"<{tag}{TEXT_STYLE * (field.kind is str)}>{escape(cell_text(value))}</{tag}>"
-                for field, value in zip(self._fields, row, strict=True)
-            )
-            return f"<tr>{''.join(cells)}</tr>"
-
-        body = "".join(line("td", row) for row in self._preview)
+        head = "".join(f"<th>{name}</th>" for name in self.columns)
+        rows = ("</td><td>".join(escape(cell_text(it)) for it in row) for row in self._preview)
+        body = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
         # The classes keep a notebook from typesetting words that hold a dollar sign.
         return (
-            f'<table class="tex2jax_ignore mathjax_ignore"><thead>{line("th", self.columns)}'
-            f"</thead><tbody>{body}</tbody></table><p>{counted(len(self), 'row')}</p>"
+            f'<table class="tex2jax_ignore mathjax_ignore"><thead><tr>{head}</tr></thead>'
+            f"<tbody>{body}</tbody></table><p>{counted(len(self), 'row')}</p>"
         )
