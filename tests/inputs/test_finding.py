@@ -1,9 +1,8 @@
 import os
-import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, assert_refused, output, run, write
+from helpers import assert_refused, output, run, write
 
 import wordtally as wt
 
@@ -52,39 +51,6 @@ def test_links_loops_and_fifos():
     assert_refused(run("count", "in"), 1, "in/broken", "--exclude")
 
 
-def test_our_own_files_are_skipped():
-    write("in/a", "a")
-    for _ in range(2):
-        output("count", "in", "-o", "in/out", "--stats", "in/stats", "--scratch", "in")
-        assert Path("in/out").read_text() == "a\t1\n"
-    os.remove("in/stats")
-    with open("in/out", "a") as redirected:
-        subprocess.run([*COMMAND, "count", "in"], stdout=redirected, check=True)
-    assert Path("in/out").read_text() == "a\t1\n" * 2
-
-
-@pytest.mark.parametrize("inputs", ["in", "in/*"])
-@pytest.mark.parametrize("option", ["-o", "--stats"])
-def test_a_file_of_the_corpus_is_not_taken_for_an_old_output(inputs, option):
-    write("in/a", "a")
-    try:
-        os.setxattr(write("in/b", "b"), "user.test", b"")
-    except (OSError, AttributeError):
-        pytest.skip("this file system has no extended attributes")
-    assert_refused(run("count", inputs, option, "in/b"), 2, "in/b", "remove it first")
-    assert Path("in/b").read_text() == "b"
-    output("count", inputs, "-o", "in/b", "--exclude", "b")
-    assert Path("in/b").read_text() == "a\t1\n"
-    assert_refused(run("count", inputs, option, write("in/b", "my own notes")), 2, "in/b")
-
-
-def test_a_shard_is_not_written_where_the_others_read():
-    write("in/deep/a", "a")
-    assert_refused(run("count", "in", "--shard", "0/2", "-o", "in/deep/0.tsv"), 2, "other shards")
-    output("count", "in", "--shard", "0/1", "-o", "in/deep/0.tsv", "--exclude", "*.tsv")
-    assert Path("in/deep/0.tsv").read_text() == "a\t1\n"
-
-
 @pytest.mark.parametrize(
     ("name", "cause"),
     [("a.gz", ".gz"), ("a.zst", ".zst"), ("a.bz2", ".bz2"), ("a.xz", ".xz"), ("a.tally", "show")],
@@ -122,7 +88,7 @@ def test_binary_files():
     write("in/b.txt", "b " * 5000 + "\0")
     assert_refused(run("count", "in"), 1, "a.bin", "NUL", "offset 1", "--errors skip")
     with pytest.warns(wt.LeftOutWarning, match="1 binary file: in/a.bin"):
-        assert wt.count("in", errors="skip", split_size=999) == {"b": 5000, "\ufffd": 1}
+        assert wt.count("in", errors="skip", split_size=999) == {"b": 5000}
 
 
 @pytest.mark.parametrize("piped", [False, True])

@@ -4,23 +4,26 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from wordtally.errors import InputError, UsageError
-from wordtally.inputs.find import Finder, in_order
+from wordtally.inputs.finding import Finder, Found, Guard
+from wordtally.inputs.finding.rules import Place, Rules, has_wildcard
 from wordtally.inputs.sources import Source
 from wordtally.options import Options
-from wordtally.storage.files import is_url, unreadable
+from wordtally.storage import remote
 from wordtally.storage.scratch import PREFIX
+from wordtally.system.paths import with_slashes
 
 INNERMOST_BRACES = re.compile(r"(?<!\\)\{([^{}]*)\}")
 HIDDEN = ("_", ".", PREFIX)
 
 
 def local_path(path: str) -> str:
-    if is_url(path := re.sub(r"^file:(//)?(?=/)", "", path)):
-        raise UsageError(f"{path}: Hadoop jobs take local paths; wordtally count reads URLs")
-    return path
+    if remote.is_url(path := remote.local_path(re.sub(r"^file:/(?!/)", "/", path))):
+        raise UsageError(
+            f"{remote.public(path)}: Hadoop jobs take local paths; wordtally count reads URLs"
+        )
+    return with_slashes(path)
 
 
 def _split_list(paths: str) -> list[str]:
@@ -42,68 +45,78 @@ def _alternatives(pattern: str) -> Iterator[str]:
         yield from _alternatives(pattern[: braces.start()] + choice + pattern[braces.end() :])
 
 
-def _glob(pattern: str) -> list[str]:
-    found = ["/" if pattern.startswith("/") else ""]
-    for part in filter(None, pattern.split("/")):
-        if not re.search(r"[*?\[\\]", part):
-            found = [os.path.join(folder, part) for folder in found]
-            continue
-        wanted = re.sub(r"\\(.)", lambda m: f"[{m[1]}]" if m[1] in "*?[" else m[1], part)
-        found = [
-            os.path.join(folder, name)
-            for folder in found
-            if os.path.isdir(folder or ".")
-            for name in sorted(os.listdir(folder or "."))
-            if fnmatchcase(name, wanted.replace("[^", "[!"))
-        ]
-    return [path for path in found if os.path.lexists(path)]
+def _as_glob(part: str) -> str:
+    """Rewrite one name of Hadoop's glob as one of ours. There, ** is only *."""
+    part = re.sub(r"\\(.)", lambda found: f"[{found[1]}]" if found[1] in "*?[" else found[1], part)
+    return "*" if part == "**" else part.replace("[^", "[!")
 
 
-def _is_hidden(path: str) -> bool:
-    return os.path.basename(os.path.abspath(path)).startswith(HIDDEN)
+class _HadoopRules(Rules):
+    """Only the last name of a glob can be hidden. An archive is a file like any other."""
 
+    opens_archives = False
+    is_recursive = has_matched = False
 
-def _files(folder: str, recursive: bool, visited: set[str]) -> Iterator[str]:
-    if (real := os.path.realpath(folder)) in visited:
-        return
-    visited.add(real)
-    for name in sorted(os.listdir(folder)):
-        path = os.path.join(folder, name)
-        if name.startswith(HIDDEN):
-            continue
-        if not os.path.isdir(path):
-            yield path
-        elif recursive:
-            yield from _files(path, recursive, visited)
-        else:
+    def is_skipped(self, name: str) -> bool:
+        return name.startswith(HIDDEN)
+
+    def spells_out(self, step: int, name: str) -> bool:
+        return step + 1 < len(self.parts)
+
+    def takes(self, place: Place, name: str, relative: str) -> bool:
+        is_taken = super().takes(place, name, relative)
+        self.has_matched |= is_taken
+        return is_taken
+
+    def enter(self, place: Place, name: str, relative: str, is_archive: bool) -> Place | None:
+        if place.is_matched and self.is_skipped(name):
+            return None
+        if place.is_matched and not self.is_recursive:
             raise InputError(
-                f"{path} is a folder within the input; read it with"
+                f"{self.root}{relative} is a folder within the input; read it with"
                 " -D mapreduce.input.fileinputformat.input.dir.recursive=true"
             )
+        entered = super().enter(place, name, relative, is_archive)
+        self.has_matched |= bool(entered and entered.is_matched)
+        return entered
+
+
+def _add(finder: Finder, pattern: str, recursive: bool) -> bool:
+    """Add what a glob without braces matches, and return whether there is any such thing."""
+    parts = [_as_glob(part) for part in pattern.split("/") if part]
+    plain = next((at for at, part in enumerate(parts) if has_wildcard(part)), len(parts))
+    path, parts = "/" * pattern.startswith("/") + "/".join(parts[:plain]), parts[plain:]
+    if not parts and os.path.basename(os.path.abspath(path)).startswith(HIDDEN):
+        return False
+    if not os.path.isdir(path or ("." if parts else "")):
+        if is_file := not parts and os.path.lexists(path):
+            finder.add(os.path.join(".", path) if path == "-" else path)
+        return is_file
+    root = path.rstrip("/") + "/" if path else ""
+    rules = _HadoopRules(parts=parts, root=root)
+    rules.is_recursive = recursive
+    finder.walk_local(root, root, rules)
+    return rules.has_matched or not parts
+
+
+def find_files(paths: str, recursive: bool, options: Options, output: str) -> Found:
+    """Find a job's input files. None of them may be a file that the job writes."""
+    guard = Guard(options.replace(input_format="text"), also=[output])
+    guard.check_options()
+    finder = Finder(options, guard, _HadoopRules)
+    for pattern in map(local_path, _split_list(paths)):
+        if not sum(_add(finder, form, recursive) for form in _alternatives(pattern)):
+            raise InputError(f"{pattern}: the input path does not exist, or its name is hidden")
+    return finder.found()
 
 
 def find_inputs(paths: str, recursive: bool) -> tuple[list[Source], list[str]]:
-    """The sources in order, and what was passed over."""
-    finder = Finder(Options())
-    for pattern in map(local_path, _split_list(paths)):
-        try:
-            matches = [path for form in _alternatives(pattern) for path in _glob(form)]
-            if not (matches := [path for path in matches if not _is_hidden(path)]):
-                raise InputError(f"{pattern}: the input path does not exist, or its name is hidden")
-            for match in matches:
-                if not os.path.isdir(match):
-                    finder.add_local(match, named=True)
-                    continue
-                for path in _files(match, recursive, set()):
-                    finder.add_local(path, named=False)
-        except OSError as error:
-            raise unreadable(error.filename or pattern, error) from None
-    return in_order(finder.sources), finder.left_out
+    return find_files(paths, recursive, Options(), "-")[:2]
 
 
 def with_short_names(sources: list[Source]) -> list[Source]:
     """Name each file by as much of the end of its path as tells it from the others."""
-    paths = [os.path.abspath(source.location).split("/") for source in sources]
+    paths = [with_slashes(os.path.abspath(source.location)).split("/") for source in sources]
     names: dict[int, str] = {}
     for depth in range(1, max(map(len, paths), default=0) + 1):
         endings = {i: "/".join(path[-depth:]) for i, path in enumerate(paths) if i not in names}

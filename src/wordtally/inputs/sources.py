@@ -1,154 +1,265 @@
-"""A source is one file or stream, as it was when the job began."""
+"""A source is one file, stream or member of an archive, as it was when the job began."""
 
 import os
-import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from isal.isal_zlib import crc32
 
-from wordtally.compression import split_extensions
-from wordtally.errors import InputError
-from wordtally.storage.files import (
-    FileReader,
-    Reader,
-    filesystem,
-    is_url,
-    open_file,
-    open_reader,
-    unreadable,
-)
+from wordtally.compression import CHUNK, decompress
+from wordtally.errors import Error, InputError, ResourceError, reason
+from wordtally.inputs.readers import Chunks, Forward, Window
+from wordtally.inputs.zipped import STORED, data_start, unzipped
+from wordtally.storage.files import FileReader, Reader, open_reader, unreadable
+from wordtally.storage.remote import is_url, is_web, remote
+from wordtally.storage.remote.base import STEP as REMOTE_STEP
+from wordtally.system.files import stream_chunks
+from wordtally.system.paths import with_slashes
 
 STDIN = "-"
-STREAMED = ("/proc/", "/sys/", "/dev/std", "/dev/fd/")  # the sizes of files here mean nothing
-# A sample of its bytes tells a file that has grown from one that was written anew. It costs an
-# open, so beyond the first files only the large ones have one.
-SAMPLED_FILES, SAMPLED_SIZE = 4096, 256 << 10
+READ = 128 << 10  # the compressed bytes that are read at a time
+SMALL_MEMBER = 2 << 20  # a member of this size or less is read whole, into memory
+SAMPLE = 4096
+ANY_WINDOW = 1 << 31
+FREE_EXPANSION, MOST_EXPANSION = 1 << 30, 200
+
+
+class Member(NamedTuple):
+    """Where a source lies in an archive."""
+
+    archive: "Source"
+    offset: int  # within a compressed tar, this counts decompressed bytes
+    extent: int  # how many bytes it takes there; in a zip, with its header
+    method: int | None = None  # how a zip compresses it; None in a tar
+    carried: Reader | None = None  # those bytes, if they have already been reached
 
 
 class Source(NamedTuple):
-    name: str  # as the user reached it
-    location: str  # as any worker can reach it
-    size: int | None  # None for a pipe, which only the driver can read, and only once
-    stamp: Any = None  # its inode and time of last change, or a URL's version
+    name: str  # as the user reached it, without the secrets of a URL
+    address: str  # a path or a whole URL; for a member, its archive's
+    size: int | None  # None for a stream, which only the driver can read
+    # A file's inode << 64 | time of last change; a URL's version; a zip member's checksum.
+    stamp: Any = None
     codec: str | None = None
-    sample: int | None = None
+    sample: int | None = None  # see `sample_of`
     number: int = 0  # its place in the job's order
     texts: Any = None  # the caller's own strings, in place of a file
+    base: str = ""  # what makes `address` absolute. Sources share it, which saves memory.
+    member: Member | None = None
+    # Set on a tar that is read in one pass, whose members are found only as it is read.
+    unlisted: Any = None
+
+    @property
+    def location(self) -> str:
+        """Where any worker finds the bytes. It may hold secrets, so it is never shown."""
+        return self.base + self.address
 
     @property
     def label(self) -> str:
-        return "standard input" if self.location == STDIN else self.name
+        return "standard input" if self.address == STDIN else self.name
+
+    @property
+    def path(self) -> str:
+        """The name as a path with slashes, whose extension tells the format."""
+        if self.unlisted:
+            return str(self.unlisted.first)
+        if is_web(self.name) and not self.member:
+            return self.name.partition("#")[0]  # which tells apart URLs that differ in the query
+        return with_slashes(self.name)
+
+    @property
+    def has_ranges(self) -> bool:
+        """Whether any range of its text can be read without reading much else."""
+        if self.size is None or self.codec or self.unlisted:
+            return False
+        if (member := self.member) is None:
+            return True
+        if member.method is not None:
+            return member.method == STORED or self.size <= SMALL_MEMBER
+        return member.archive.has_ranges or type(member.carried) is Reader
+
+    @property
+    def is_seekable(self) -> bool:
+        """Whether its text may be divided among workers.
+
+        A large member of a zip may not, since its checksum is of the whole.
+        """
+        if self.member is None:
+            return self.size is not None and not self.codec and not self.unlisted
+        return self.has_ranges and (self.member.method is None or (self.size or 0) <= SMALL_MEMBER)
 
 
-def _stamp(status: os.stat_result) -> int:
+def stamp_of(status: os.stat_result) -> int:
     return status.st_ino << 64 | status.st_mtime_ns % 2**64
 
 
-def local_source(name: str, location: str, status: os.stat_result, found: int) -> Source:
-    codec = split_extensions(name)[1]
-    if not stat.S_ISREG(status.st_mode) or location.startswith(STREAMED):
-        return Source(name, location, None, codec=codec)
-    source = Source(name, location, status.st_size, _stamp(status), codec)
-    if found < SAMPLED_FILES or status.st_size >= SAMPLED_SIZE:
-        try:
-            with FileReader(location) as reader:
-                return source._replace(sample=_sample(reader, status.st_size))
-        except OSError as error:
-            raise unreadable(name, error) from None
-    return source
+def sample_of(reader: Reader, size: int) -> int | None:
+    """Return a checksum of a file's two ends, which tells one that grew from one written anew.
 
-
-def _sample(reader: Reader, size: int) -> int:
-    step = min(size, 4096)
-    return int(crc32(reader.read(0, step) + reader.read(size - step, step)))
-
-
-def remote_stamp(info: dict[str, Any]) -> str:
-    for key in ("ETag", "etag", "generation", "mtime", "LastModified", "created"):
-        if info.get(key):
-            return str(info[key]).strip('"')
-    return ""
-
-
-def check_unchanged(source: Source, reader: Reader) -> None:
-    """A file may grow, as logs do. Any other change would make the count wrong."""
-    assert source.size is not None
-    if isinstance(reader, FileReader):
-        status = os.fstat(reader.fd)
-        if status.st_size > source.size and status.st_ino == source.stamp >> 64:
-            same = source.sample is None or source.sample == _sample(reader, source.size)
-        else:
-            same = (status.st_size, _stamp(status)) == source[2:4]
-    else:
-        system, path = filesystem(source.location)
-        system.invalidate_cache()
-        try:
-            info = system.info(path)
-        except Exception as error:
-            raise unreadable(source.name, error) from None
-        same = (info["size"], remote_stamp(info)) == (source.size, source.stamp)
-    if not same:
-        raise changed(source)
+    It is None if the file is shorter than `size`.
+    """
+    step = min(size, SAMPLE)
+    ends = reader.read(0, step) + reader.read(size - step, step)
+    return int(crc32(ends)) if len(ends) == 2 * step else None
 
 
 def changed(source: Source) -> InputError:
     return InputError(f"{source.name}: it shrank, changed or was replaced during the count")
 
 
+def check_unchanged(source: Source, reader: Reader) -> None:
+    """Refuse a file that has changed, unless its sample shows that it only grew, as logs do."""
+    assert source.size is not None
+    if isinstance(reader, FileReader):
+        status = os.fstat(reader.fd)
+        if status.st_size > source.size and status.st_ino == source.stamp >> 64:
+            same = source.sample is not None and source.sample == sample_of(reader, source.size)
+        else:
+            same = status.st_size == source.size and stamp_of(status) == source.stamp
+    else:
+        now = remote(source.location).describe()
+        same = (now.size, now.version) == (source.size, source.stamp)
+    if not same:
+        raise changed(source)
+
+
 class Opened:
     """A reader of the source. Whatever was read counts only if the file then proves unchanged."""
 
-    def __init__(self, source: Source, mapped: bool = False) -> None:
-        self.source = source
-        try:
-            self.reader = open_reader(source.location, mapped=mapped)
-        except OSError as error:
-            raise unreadable(source.name, error) from None
+    def __init__(self, source: Source, mapped: bool = False, by_range: bool = False) -> None:
+        """With `by_range`, a member that has ranges is read by them, and so goes unchecked."""
+        self.source, self.by_range = source, by_range
+        self.file: Reader | None = None  # what is stored at the source's location
+        self.reader: Reader | None = None
+        member = source.member
+        if member is None or (member.carried is None and member.archive.is_seekable):
+            try:
+                self.file = open_reader(source.location, mapped=mapped)
+            except OSError as error:
+                raise unreadable(source.name, error) from None
 
     def __enter__(self) -> Reader:
+        if (member := self.source.member) is None:
+            assert self.file is not None
+            return self.file
+        try:
+            return self._member_reader(member)
+        except BaseException as error:
+            self.__exit__(None, error, None)
+            raise
+
+    def _member_reader(self, member: Member) -> Reader:
+        name, size, stored = self.source.name, self.source.size or 0, member.carried
+        if stored is None:
+            if (archive := self.file) is None:
+                archive = self.reader = Forward(partial(plain_chunks, member.archive, ANY_WINDOW))
+            stored = Window(archive, member.offset, member.extent)
+        if member.method is None:
+            return stored
+        is_small = size <= SMALL_MEMBER
+        if member.method == STORED and self.by_range and not is_small:
+            return Window(stored, data_start(stored, name), size)
+        if is_small and member.carried is None and member.extent <= 2 * SMALL_MEMBER:
+            stored = Reader(stored.read(0, member.extent))
+        step = REMOTE_STEP if is_url(self.source.address) else CHUNK
+        facts = member.extent, member.method, size, self.source.stamp, name, step
+        if is_small:
+            return Reader(b"".join(unzipped(stored, *facts)))
+        self.reader = Forward(partial(unzipped, stored, *facts))
         return self.reader
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        source = self.source
         try:
             if isinstance(error, OSError):
                 raise error
-            if error is None or isinstance(error, InputError):  # a change explains bad text too
-                check_unchanged(self.source, self.reader)
+            # A change explains bad text too.
+            if self.file is not None and (error is None or isinstance(error, InputError)):
+                check_unchanged(source.member.archive if source.member else source, self.file)
         except OSError as failure:
-            raise unreadable(self.source.name, failure) from None
+            raise unreadable(source.name, failure) from None
         finally:
-            self.reader.close()
+            if self.reader is not None:
+                self.reader.close()
+            if self.file is not None:
+                self.file.close()
 
 
-def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
-    """The bytes of a source as stored, from start to end."""
+def raw_chunks(source: Source, size: int) -> Chunks:
+    """Yield the bytes of a source from start to end, before its own codec is undone."""
     if source.size is not None:
         with Opened(source) as reader:
-            yield from reader.chunks(0, source.size, 4 << 20 if is_url(source.location) else size)
+            is_fetched = is_url(source.address) and not source.member
+            step, given = REMOTE_STEP if is_fetched else size, 0
+            for chunk in reader.chunks(0, source.size, step):
+                given += len(chunk)
+                yield chunk
+            if given < source.size:
+                raise cut_short(source.name) if source.member else changed(source)
         return
     try:
-        with _open_stream(source.location) as file:
-            _widen_pipe(file)
-            while (chunk := file.read(size)) != b"":
-                if chunk is None:  # another program has made the pipe non-blocking
-                    import select
-
-                    select.select([file], [], [])
-                else:
-                    yield chunk
+        if is_url(source.address):
+            yield from remote(source.address).chunks()
+            return
+        is_stdin = source.address == STDIN
+        with open(0 if is_stdin else source.location, "rb", closefd=not is_stdin) as file:
+            yield from stream_chunks(file, size)
     except OSError as error:
         raise unreadable(source.label, error) from None
 
 
-def _open_stream(location: str) -> Any:
-    return open(0, "rb", closefd=False) if location == STDIN else open_file(location, block_size=0)
+def cut_short(name: str) -> InputError:
+    return InputError(f"{name}: the archive is cut short within this member")
 
 
-def _widen_pipe(file: Any) -> None:
-    import fcntl
+def wants_memory(error: Exception) -> bool:
+    return "memory" in str(error).lower()
 
+
+def decompressed(source: Source, chunks: Iterator[bytes], window: int) -> Chunks:
+    """Undo a source's codec, with a decoder that takes little more memory than `window`."""
+    codec = str(source.codec)
     try:
-        fcntl.fcntl(file.fileno(), fcntl.F_SETPIPE_SZ, 1 << 20)
-    except (OSError, AttributeError):
+        yield from decompress(chunks, codec, window)
+    except (Error, MemoryError):
+        raise
+    except Exception as error:
+        if wants_memory(error):
+            raise ResourceError(
+                f"{source.label}: decoding it takes more memory than a worker has;"
+                " raise --memory, or lower -j"
+            ) from None
+        cause = "it is cut short" if isinstance(error, EOFError) else reason(error)
+        raise InputError(f"{source.label}: damaged {codec} data: {cause}") from None
+
+
+def plain_chunks(
+    source: Source, window: int, advance: Callable[[int], object] | None = None
+) -> Chunks:
+    """Yield a source's bytes, decompressed. `advance` is told of the stored bytes as they go by."""
+
+    def stored() -> Iterator[bytes]:
+        for chunk in raw_chunks(source, READ if source.codec else CHUNK):
+            if advance:
+                advance(len(chunk))
+            yield chunk
+
+    if not source.codec:
+        yield from stored()
         return
+    given = 0
+    for chunk in decompressed(source, stored(), window):
+        given += len(chunk)
+        if source.member:
+            check_expansion(source.name, given, source.member.extent)
+        yield chunk
+
+
+def check_expansion(name: str, expanded: int, stored: int) -> None:
+    """Refuse an archive that is made to hold far more than any text would compress to."""
+    if expanded > FREE_EXPANSION and expanded > MOST_EXPANSION * stored:
+        raise InputError(
+            f"{name}: it expands past the limit for archives, which is 1 GiB or"
+            f" {MOST_EXPANSION} times their size; if you trust it, unpack it first"
+        )

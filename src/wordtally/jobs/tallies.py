@@ -4,28 +4,38 @@ from collections.abc import Iterator, Sequence
 
 from wordtally.engine.counts import Counts, open_counts
 from wordtally.errors import UsageError
-from wordtally.inputs.find import find_sources, identity
+from wordtally.inputs.finding import Finder, Guard
+from wordtally.inputs.finding.guard import identity
+from wordtally.inputs.finding.rules import Rules
 from wordtally.options import Options
 from wordtally.storage.blobs import Blob
 
 
-def open_tallies(paths: Sequence[str], options: Options, may_replace: bool) -> Iterator[Counts]:
-    """The tallies in files, folders, globs or URLs. None of them is kept open.
+class _TallyRules(Rules):
+    opens_archives = False
 
-    One counts as often as it is named, and otherwise once.
+
+def open_tallies(paths: Sequence[str], options: Options, may_replace: bool) -> Iterator[Counts]:
+    """Yield the tallies in files, folders, globs or URLs. None of them is kept open.
+
+    One counts as often as it is named, and otherwise once. With `may_replace`, the output may be
+    one that is named. One that a folder turns up may be an old sum, or all that is left of a job.
     """
-    search = Options(include=("*.tally",), stats=options.stats, plot=options.plot)
-    output = options.output and (identity(options.output) or options.output)
-    seen = {identity(path) or path for path in paths}
+    guard = Guard(options.replace(output=options.output or "-"))
+    seen = {identity(path) for path in paths}
     for path in paths:
-        for source in find_sources([path], search)[0]:
+        finder = Finder(Options(include=("*.tally",), memory=options.memory), dialect=_TallyRules)
+        finder.add(path)
+        named = identity(path)
+        for source in finder.found().sources:
             if source.size is None:
                 raise UsageError(f"{source.label}: a tally must be a file, not a stream")
-            key, named = identity(source.location) or source.location, source.name == path
-            # One that a folder or a glob turns up may be an old sum, or may be all that is left.
-            if key == output and not (may_replace and named):
-                hint = "; to add to it, name it" if may_replace else ""
-                raise UsageError(f"{source.name} is an input, so it cannot be the output{hint}")
-            if named or key not in seen:
+            key = identity(source.location)
+            if output := guard.written.get(key):
+                may_add = may_replace and output.path == options.output and not output.is_redirected
+                if not (may_add and key == named):
+                    hint = "; to add to it, name it" if may_add else ""
+                    raise UsageError(f"{output.refusal(source.name)}{hint}")
+            if key == named or key not in seen:
                 seen.add(key)
                 yield open_counts(Blob(source.location, source.size), source.name)

@@ -1,0 +1,274 @@
+"""Archives as trees: their members, under the same rules as the files of a folder."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+from wordtally.compression import split_extensions
+from wordtally.errors import InputError
+from wordtally.inputs.decoding import held_whole
+from wordtally.inputs.finding.rules import Place, Rules
+from wordtally.inputs.finding.tar import tar_entries
+from wordtally.inputs.finding.walk import ARCHIVE, FILE, FOLDER, LINK, Entry, Omissions, Tree, Walk
+from wordtally.inputs.readers import Forward, Window
+from wordtally.inputs.sources import (
+    SMALL_MEMBER,
+    Member,
+    Opened,
+    Source,
+    check_expansion,
+    cut_short,
+    plain_chunks,
+)
+from wordtally.storage.files import Reader, RemoteReader
+
+SHORT_ENDS = {"tgz": "gzip", "tbz": "bzip2", "tbz2": "bzip2", "txz": "xz", "tzst": "zstd"}
+MOST_HOPS = 40  # links that may lead to further links, as on Linux
+
+
+class Search(NamedTuple):
+    """What is wanted of an archive."""
+
+    rules: Rules
+    place: Place
+    above: str  # the archive's path, as the rules see it
+    is_lenient: bool  # leave out a member that cannot be read, as --errors skip does
+
+
+class Unlisted(NamedTuple):
+    """What is known of a tar that will be read in one pass."""
+
+    search: Search
+    first: str  # the name of the first member that is wanted
+
+
+def as_archive(source: Source) -> Source:
+    return source._replace(codec=source.codec or SHORT_ENDS.get(source.path.lower().split(".")[-1]))
+
+
+def is_zip(archive: Source) -> bool:
+    return archive.path.lower().endswith(".zip")
+
+
+class _Names:
+    """A set of names in 8 bytes each, since an archive may stream millions of them."""
+
+    def __init__(self) -> None:
+        self.buckets: defaultdict[int, bytearray] = defaultdict(bytearray)
+
+    def __contains__(self, name: str) -> bool:
+        code = hash(name)
+        return code.to_bytes(8, signed=True) in self.buckets[code & 0xFFF]
+
+    def add(self, name: str) -> bool:
+        """Add a name, and return whether it is new."""
+        code = hash(name)
+        digest, bucket = code.to_bytes(8, signed=True), self.buckets[code & 0xFFF]
+        if digest in bucket:
+            return False
+        bucket += digest
+        return True
+
+
+class _ArchiveTree(Tree):
+    """An archive's entries, all at once. The facts of each are (its own path, the archive's facts).
+
+    With `aliases`, it holds only what lies at their keys, under the paths of the links to them.
+    """
+
+    def __init__(self, listing: Callable[[], Iterable[Entry]]) -> None:
+        self.listing = listing
+        self.targets: dict[str, str] = {}  # of the links
+        self.aliases: dict[str, list[str]] = {}
+        self.met: set[str] = set()  # the keys of aliases that exist
+
+    def entries(self, folder: str, deep: bool) -> Iterator[Entry]:
+        for path, kind, facts in self.listing():
+            if kind is FOLDER:
+                continue
+            if path.startswith((".", "/")) or "/." in path or "//" in path:
+                path = _normal(path)
+            path = path or "unnamed"
+            if kind is LINK:
+                self.targets[path] = facts
+            if not self.aliases:
+                yield path, kind, (path, facts)
+                continue
+            target = path
+            while target:
+                for link in self.aliases.get(target, ()):
+                    self.met.add(target)
+                    yield link + path[len(target) :], kind, (path, facts)
+                target = target.rpartition("/")[0]
+
+    def resolve(self, path: str) -> str | None:
+        """Return where a path leads, or None if that is out of the archive or round in a loop."""
+        done: list[str] = []
+        left, hops = path.split("/")[::-1], 0
+        while left:
+            if (name := left.pop()) == "..":
+                if not done:
+                    return None
+                done.pop()
+            elif name not in ("", "."):
+                here = "/".join([*done, name])
+                target = self.targets.get(here)
+                if target is None or (target[:1] == "\0" and _normal(target[1:]) == here):
+                    done.append(name)
+                    continue
+                if (hops := hops + 1) > MOST_HOPS or target.startswith("/"):
+                    return None
+                if target.startswith("\0"):  # a hard link
+                    done, target = [], _normal(target[1:])
+                left += target.split("/")[::-1]
+        return "/".join(done)
+
+
+def _normal(path: str) -> str:
+    """Return the path at which a member would be unpacked: never above the archive's root."""
+    return posixpath.normpath("/" + path).lstrip("/")
+
+
+def _wanted(
+    archive: Source, listing: Callable[[], Iterable[Entry]], search: Search, omissions: Omissions
+) -> Iterator[tuple[str, Any]]:
+    """Yield the name and the facts of each member that is read, once, in the archive's order.
+
+    A member that only a link leads to comes last, and costs another pass.
+    """
+    tree, taken, followed = _ArchiveTree(listing), _Names(), {""}
+    walk, expanded = Walk(tree, search.rules, omissions, search.above), 0
+    while True:
+        links: dict[str, str] = {}
+        unmet = dict(tree.aliases)
+        for path, kind, (own, facts), _ in walk.files(search.place):
+            name = f"{archive.name}/{path}"
+            if kind is LINK:
+                links[path] = own
+                continue
+            problem = facts if isinstance(facts, str) else facts[5] if len(facts) > 3 else ""
+            if kind is ARCHIVE:
+                problem = "an archive within an archive is not read; unpack the outer one"
+            if problem and kind in (FILE, ARCHIVE) and not search.is_lenient:
+                raise InputError(f"{name}: {problem}, or leave this out with --exclude")
+            if problem:
+                omissions.left_out.append(f"{name} ({problem.partition(';')[0]})")
+            elif taken.add(own):
+                expanded += facts[1]
+                check_expansion(name, expanded, archive.size or expanded)
+                yield name, facts
+            elif not tree.aliases:
+                raise InputError(
+                    f"{name}: the archive holds two members of this name;"
+                    " unpack it, or leave them out with --exclude"
+                )
+        for target in unmet.keys() - tree.met:
+            omissions.left_out += (f"{archive.name}/{it} (a broken link)" for it in unmet[target])
+        followed |= {*unmet, *(folder for folder, place in walk.places.items() if place)}
+        tree.aliases = {}
+        for path, own in links.items():
+            if (end := tree.resolve(own)) is None:
+                omissions.left_out.append(f"{archive.name}/{path} (a link out of the archive)")
+            elif end not in followed and end not in taken:
+                tree.aliases.setdefault(end, []).append(path)
+        if not tree.aliases:
+            return
+        walk = Walk(tree, search.rules, Omissions(), search.above)
+
+
+def _source(archive: Source, name: str, facts: Sequence[Any], carried: Reader | None) -> Source:
+    offset, size, stamp = facts[:3]
+    extent, method = (facts[3], facts[4]) if len(facts) > 3 else (size, None)
+    member, codec = Member(archive, offset, extent, method, carried), split_extensions(name)[1]
+    return Source(name, archive.address, size, stamp, codec, None, 0, None, archive.base, member)
+
+
+@contextmanager
+def _tar_reader(archive: Source, window: int) -> Iterator[Reader]:
+    if not archive.is_seekable:
+        with Forward(partial(plain_chunks, archive, window)) as stream:
+            yield stream
+        return
+    with Opened(archive) as reader:
+        if isinstance(reader, RemoteReader):
+            reader.horizon = archive.size or 0
+        yield reader
+
+
+def listed_members(
+    archive: Source,
+    search: Search,
+    omissions: Omissions,
+    room: int,
+    reserve: Callable[[int], object],
+) -> Iterator[Source]:
+    """Yield the members as sources that any worker can open.
+
+    `room` is the memory that is left, and `reserve` is told of what listing is about to take.
+    """
+    if not is_zip(archive):
+        with _tar_reader(archive, room) as reader:
+            listing = partial(tar_entries, reader, archive.name)
+            for name, facts in _wanted(archive, listing, search, omissions):
+                yield _source(archive, name, facts, None)
+        return
+    from wordtally.inputs.finding.zip import zip_entries
+
+    # A zip is listed at its end. So one from a server that gives no ranges must be held.
+    held = None if archive.size is not None else held_whole(archive, room // 2).getvalue()
+    sized = archive if held is None else archive._replace(size=len(held))
+    with Opened(archive) if held is None else Reader(held) as reader:
+        listing = partial(zip_entries, reader, sized.size or 0, archive.name, reserve)
+        for name, facts in _wanted(sized, listing, search, omissions):
+            carried = None if held is None else Reader(reader.read(facts[0], facts[3]))
+            yield _source(archive, name, facts, carried)
+
+
+class Pass:
+    """One pass through a tar that has no ranges. Members are read as it comes to them."""
+
+    def __init__(
+        self, archive: Source, window: int, advance: Callable[[int], object] | None = None
+    ) -> None:
+        self.archive, self.omissions = archive._replace(unlisted=None), Omissions()
+        self.window, self.advance = window, advance
+        self.position = self.fetched = 0  # in the stored bytes: now, and at the furthest
+        self.reader = Forward(self._begin)
+
+    def _begin(self) -> Any:
+        self.position = 0
+        return plain_chunks(self.archive, self.window, self._advance)
+
+    def _advance(self, size: int) -> None:
+        self.position += size
+        if self.position > self.fetched and self.advance:  # not for what is read a second time
+            self.advance(self.position - self.fetched)
+        self.fetched = max(self.fetched, self.position)
+
+    def members(self, search: Search) -> Generator[Source, None, None]:
+        """Yield the members. A large one must be read before the next is asked for."""
+        archive = self.archive
+        listing = partial(tar_entries, self.reader, archive.name)
+        with self.reader:
+            for name, facts in _wanted(archive, listing, search, self.omissions):
+                if archive.size is None:  # then only the bytes that have come can be compared
+                    check_expansion(name, facts[0], self.fetched)
+                yield _source(archive, name, facts, self._carried(name, facts[0], facts[1]))
+
+    def reached(self, members: Iterable[Source]) -> Iterator[Source]:
+        """Yield members that were listed before, given in the archive's order, with their bytes."""
+        with self.reader:
+            for source in members:
+                assert source.member
+                carried = self._carried(source.name, source.member.offset, source.member.extent)
+                yield source._replace(member=source.member._replace(carried=carried))
+
+    def _carried(self, name: str, offset: int, size: int) -> Reader:
+        if size > SMALL_MEMBER:
+            return Window(self.reader, offset, size)
+        if len(data := self.reader.read(offset, size)) < size:
+            raise cut_short(name)
+        return Reader(data)
