@@ -1,7 +1,7 @@
 """A source is one file, stream or member of an archive, as it was when the job began."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from wordtally.storage.files import FileReader, Reader, open_reader, unreadable
 from wordtally.storage.remote import is_url, is_web, remote
 from wordtally.storage.remote.base import STEP as REMOTE_STEP
 from wordtally.system.files import stream_chunks
-from wordtally.system.paths import with_slashes
+from wordtally.system.paths import change_time, with_slashes
 
 STDIN = "-"
 READ = 128 << 10  # the compressed bytes that are read at a time
@@ -102,6 +102,22 @@ def sample_of(reader: Reader, size: int) -> int | None:
     step = min(size, SAMPLE)
     ends = reader.read(0, step) + reader.read(size - step, step)
     return int(crc32(ends)) if len(ends) == 2 * step else None
+
+
+def versions(sources: Iterable[Source]) -> str:
+    """Return a digest that changes if any of these sources does, for --resume."""
+    from hashlib import sha256
+
+    digest, location, time = sha256(), "", 0
+    for source in sources:
+        if location != (location := source.location) and not is_url(location):
+            try:
+                time = change_time(location)
+            except OSError as error:
+                raise unreadable(source.name, error) from None
+        stamp = source.member.archive.stamp if source.member else source.stamp
+        digest.update(ascii((source.name, location, source.size, stamp, time)).encode())
+    return digest.hexdigest()
 
 
 def changed(source: Source) -> InputError:
