@@ -1,0 +1,1 @@
+"""Training a tokenizer on counted pre-tokens."""
