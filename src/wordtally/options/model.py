@@ -95,7 +95,7 @@ class Model:
 def _dropout_only() -> type:
     import msgspec
 
-    return msgspec.defstruct("Model", [("dropout", float | None, None)])  # type: ignore[list-item]
+    return msgspec.defstruct("Model", [("dropout", float | None, None)])
 
 
 _LIVE: WeakValueDictionary[tuple[str | None, str], Model] = WeakValueDictionary()

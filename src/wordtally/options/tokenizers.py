@@ -59,7 +59,9 @@ class TokenizerOptions(Group, title="tokenizer"):
     @property
     def model(self) -> "Model | None":
         """The Hugging Face tokenizer, if that is what was given."""
-        return None if isinstance(self.tokenizer, str) or callable(self.tokenizer) else self.tokenizer
+        return (
+            None if isinstance(self.tokenizer, str) or callable(self.tokenizer) else self.tokenizer
+        )
 
     @property
     def is_for_model(self) -> bool:

@@ -50,7 +50,7 @@ def _stops_at_spaces(normalizer: Step) -> bool:
         return normalizer["type"] in BY_CHARACTER
     old, new = normalizer["pattern"].get("String"), normalizer["content"]
     if old is None:
-        return _pattern(normalizer) == " {2,}" and new == " "
+        return (_pattern(normalizer), new) == (" {2,}", " ")
     return all(text and not without(text.encode(), VISIBLE) for text in (old, new))
 
 
@@ -120,7 +120,9 @@ def safe_cuts(steps: dict[str, Any]) -> Cuts | None:
     if marker and marker["type"] not in ("Metaspace", "PrefixSpace"):
         return None
     # Such a step treats the start of a document unlike the start of any other chunk.
-    prepends = [step.get("prepend_scheme", step.get("prepend")) for step in (*splitters, marker or {})]
+    prepends = [
+        step.get("prepend_scheme", step.get("prepend")) for step in (*splitters, marker or {})
+    ]
     if "first" in prepends:
         return None
     plain = all(step["type"] == "NFC" for step in normalizers)
