@@ -34,7 +34,7 @@ def _library(name: str) -> Any:
 
 def open_shared(path: str, access: int = _winapi.GENERIC_READ) -> int:
     """Open a file, and leave others free to write, rename or delete it."""
-    if sys.version_info < (3, 12, 5) and not path.isascii():  # its CreateFile is not for Unicode
+    if not path.isascii():  # an older _winapi takes only the code page, but needs no import
         return _open_wide(path, access)
     handle = _winapi.CreateFile(path, access, SHARE_ALL, 0, _winapi.OPEN_EXISTING, 0, 0)
     return msvcrt.open_osfhandle(handle, os.O_RDONLY | os.O_NOINHERIT)
