@@ -59,7 +59,7 @@ def test_a_table():
 def test_a_result_in_a_file_with_no_name():
     text = plain_text(0, 900_000, 10**12)
     tally = wt.count_texts([text], jobs=2)
-    assert tally.table._held.fd >= 0
+    assert tally.table._held.file is not None
     assert pickle.loads(pickle.dumps(tally)).to_dict() == tally.to_dict() == Counter(text.split())
 
 

@@ -18,7 +18,7 @@ LAYERS = [
     "inputs outputs runtime tokens",
     "storage",
     "options",
-    "functions batches display compression",
+    "functions batches display compression languages",
     "system",
     "_native",
     "errors version",

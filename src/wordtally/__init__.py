@@ -21,6 +21,7 @@ _HOMES = {
     "api.training": ("train_bpe",),
     "table": ("Table",),
     "tally": ("Tally",),
+    "training.vocabulary": ("Bpe",),
 }
 
 if TYPE_CHECKING:
@@ -32,8 +33,10 @@ if TYPE_CHECKING:
         map_reduce,
     )
     from wordtally.api.tallies import compare, load, merge
+    from wordtally.api.training import train_bpe
     from wordtally.table import Table
     from wordtally.tally import Tally
+    from wordtally.training.vocabulary import Bpe
 else:
 
     def __getattr__(name):
@@ -48,6 +51,7 @@ else:
 
 
 __all__ = [
+    "Bpe",
     "Error",
     "FunctionError",
     "InputError",
@@ -66,4 +70,5 @@ __all__ = [
     "load",
     "map_reduce",
     "merge",
+    "train_bpe",
 ]

@@ -1,15 +1,17 @@
 import gzip
 import json
 import uuid
+from collections import Counter
 
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import assert_refused, run, write
+from helpers import assert_refused, output, run, write
 
 import wordtally as wt
+from wordtally._native.parse.flatten import Flattener
 
 RECORDS = [
     {
@@ -124,9 +126,60 @@ def test_a_malformed_line_is_named(bad, name):
 
 
 @pytest.mark.parametrize("indent", [None, 2])
-def test_a_json_array_is_named(indent):
-    name = write("a.json", json.dumps([{"text": "a"}, {"text": "b"}], indent=indent))
-    assert_refused(run("count", name), 1, "a.json, line 1", "JSON array", "jq -c")
+@pytest.mark.parametrize("split_size", [None, 100])
+def test_a_json_array(indent, split_size):
+    texts = ['a "]} \\', "b\\\\", "{[,"] * 2000
+    data = json.dumps([{"text": text, "n": [{}, [1]]} for text in texts], indent=indent)
+    expected = Counter(" ".join(texts).split())
+    options = {"split_size": split_size and 100 * split_size, "jobs": 2}
+    assert wt.count(write("a.json", "\ufeff" + data), **options) == expected
+    assert wt.count(write("a.json.gz", gzip.compress(data.encode())), **options) == expected
+    assert list(wt.count("a.json", per_document=True, **options))[-1] == ("a.json:6000", "{[,", 1)
+    assert_refused(run("count", write("a.json", data[:-2])), 1, "a.json", "cut short")
+    assert_refused(run("count", write("a.jsonl", data)), 1, "line 1", "name the file .json")
+
+
+def test_a_json_string_may_be_cut_anywhere():
+    data = json.dumps([{"a": '\\"\\\\'}, {"b": '"}'}], indent=1).encode()
+    for cut in range(len(data)):
+        flattener = Flattener()
+        lines = (flattener.feed(data[:cut]) + flattener.feed(data[cut:])).split(b"\n")
+        assert [json.loads(line) for line in lines if line.strip()] == json.loads(data)
+
+
+def test_an_indented_object():
+    name = write("a.json", json.dumps({"data": [{"text": "a"}, {"text": "a b"}]}, indent=2))
+    assert wt.count(name, field="data[].text") == {"a": 2, "b": 1}
+    assert_refused(run("count", write("a.json", '["a", "b"]')), 1, "object")
+
+
+def test_fields_add_up(records):
+    table = wt.count(records, field=["turns[].say", "meta.title"], ngram=2, sort="word")
+    assert list(table.items()) == [("a b", 1), ("c a", 1), ("c d", 1), ("d c", 1)]
+    assert output("count", records, "--field", "id", "--field", "ok", "--top", 1) == "7\t1\n"
+
+
+def test_a_value_that_no_path_fits_is_not_lost():
+    name = write("a.jsonl", '{"m":[{"c":"low"},{"c":[{"text":"tide"},{"image":1}]}]}')
+    assert_refused(run("count", name, "--field", "m[].c[].text"), 1, "line 1", "'low'", "--field")
+    assert wt.count(name, field=["m[].c[].text", "m[].c"]) == {"low": 1, "tide": 1}
+
+
+def test_a_field_that_is_only_null_is_there():
+    assert wt.count(write("a.jsonl", '{"text":null}')) == {}
+    assert_refused(run("count", "a.jsonl", "--field", "a" + "[]" * 900), 2, "at most 50 steps")
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.txt"])
+def test_shards_number_records_as_the_whole_file_does(name):
+    write(name, "".join(f'{{"text":"w{n}"}}\n' for n in range(50)))
+    options = {
+        "per_document": True,
+        "split_size": 70,
+        "documents": "lines" if "txt" in name else None,
+    }
+    shards = [row for i in range(3) for row in wt.count(name, shard=(i, 3), **options)]
+    assert [row[0] for row in shards] == [f"{name}:{n}" for n in range(1, 51)]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from wordtally.api.running import Inputs, collect, corpus_of, paths_of, warned
 from wordtally.engine.documents import check_several_documents
 from wordtally.engine.mapstage import Corpus
 from wordtally.errors import UsageError, require_extra
-from wordtally.inputs.texts import texts_source
+from wordtally.inputs.formats.strings import texts_source
 from wordtally.jobs.job import open_job
 from wordtally.options import (
     COUNT_OPTIONS,
@@ -17,6 +17,7 @@ from wordtally.options import (
     Options,
     make_options,
 )
+from wordtally.options.formats import RECORDS
 from wordtally.table import PathLike
 
 TEXT_OPTIONS = tuple(name for name in COUNT_OPTIONS if name not in FILE_OPTIONS)
@@ -37,7 +38,7 @@ def count(inputs: Inputs = (), **options: Any) -> Any:
 
 def count_texts(texts: Iterable[str | None] | Any, **options: Any) -> Any:
     """Count strings, or an Arrow, Polars or pandas column. Each string is one document."""
-    return _count(Corpus([texts_source(texts)], "texts"), make_options(options, TEXT_OPTIONS))
+    return _count(Corpus([texts_source(texts)], RECORDS), make_options(options, TEXT_OPTIONS))
 
 
 def map_reduce(
@@ -69,7 +70,7 @@ def document_term_matrix(
     selection = make_selection(min_df, max_df, max_features, vocabulary)
     if texts is not None and paths_of(inputs):
         raise UsageError("give either paths or texts=, not both")
-    corpus = corpus_of(inputs, checked) if texts is None else Corpus([texts_source(texts)], "texts")
+    corpus = corpus_of(inputs, checked) if texts is None else Corpus([texts_source(texts)], RECORDS)
     require_extra("scipy", "sklearn")
     counting = checked.replace(per_document=True, doc_freq=vocabulary is None, tfidf=False)
     with open_job(counting, corpus) as job:

@@ -25,10 +25,11 @@ class Parser(argparse.ArgumentParser):
             name,
             description=f"{purpose[0].upper()}{purpose[1:]}.",
             allow_abbrev=False,
-            formatter_class=lambda prog: argparse.HelpFormatter(prog, 2, 30, 100),
+            formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, 2, 30, 100),
         )
 
     def error(self, message: str) -> NoReturn:
+        message = " ".join("(a URL)" if "://" in word else word for word in message.split(" "))
         raise UsageError(f"{message}; see {self.prog} --help")
 
     def add_options(self, names: Collection[str]) -> None:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from wordtally.engine import machine
 from wordtally.errors import ResourceError
 from wordtally.options import Options
+from wordtally.system import machine
 
 MB = 1 << 20
 LEAST_PROMISED = 128 * MB  # a smaller budget shrinks the tables, but Python alone may exceed it
@@ -13,7 +13,7 @@ WORKER = 20 * MB  # the interpreter, the mapped text, and batches in flight
 LEAST_SHARE = 56 * MB  # enough for the longest token
 MOST_ROOM = 32 << 30  # keeps a table's rows countable in 32 bits
 PER_FILE = 700
-ARROW_READER, ARROW_WRITER, REMOTE = 56 * MB, 88 * MB, 88 * MB
+ARROW_WRITER, REMOTE = 88 * MB, 88 * MB
 COMPRESSOR = 16 * MB
 
 

@@ -1,7 +1,7 @@
 """The tokens before a cut, which the n-grams after it reach back to."""
 
-from wordtally.inputs.blocks import Block
 from wordtally.inputs.cutter import Cutter
+from wordtally.inputs.frames import Frame
 from wordtally.inputs.sources import Source
 from wordtally.storage.files import Reader
 from wordtally.tokens.mappers import Mappers
@@ -17,14 +17,14 @@ def context_at(
     step = 64 * mappers.reach
     while end and not mappers.context(found)[1]:
         begin = max(0, end - step)
-        parts = cutter.range_blocks(source, reader, begin, end)
-        found = [t for p in parts for t in mappers.tokens(p.data, p.start, p.end)] + found
+        parts = cutter.of_range(source, reader, begin, end)
+        found = [t for p in parts for t in mappers.places(p.data, p.start, p.end)] + found
         found = list(mappers.context(found)[0])
         end, step = begin, min(2 * step, 1 << 18)
     return mappers.context([*first, *found])[0]
 
 
-def context_after(mappers: Mappers, cutter: Cutter, block: Block) -> Context:
-    size = block.end - block.start
-    text = Reader(memoryview(block.data)[block.start : block.end])
-    return context_at(mappers, cutter, block.source._replace(size=size), text, size, block.context)
+def context_after(mappers: Mappers, cutter: Cutter, frame: Frame) -> Context:
+    size = frame.end - frame.start
+    text = Reader(memoryview(frame.data)[frame.start : frame.end])
+    return context_at(mappers, cutter, frame.source._replace(size=size), text, size, frame.context)

@@ -3,25 +3,32 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import groupby
 from typing import Any, NamedTuple
 
+from wordtally._native.parse.names import Numbering
 from wordtally.engine import budget
 from wordtally.engine.budget import Needs
-from wordtally.engine.context import context_after
+from wordtally.engine.context import Context, context_after
 from wordtally.engine.driver import Driver
-from wordtally.engine.maptask import Blame, Commit, MapTask, tokenizer_for
-from wordtally.errors import InputError, UsageError
-from wordtally.inputs.blocks import LINE_ENDS, MAX_TOKEN, STEP, TOKEN_COPIES, Block, Notes, Reading
-from wordtally.inputs.cutter import Cutter
+from wordtally.engine.maptask import PLACE_BITS, Blame, Commit, MapTask, count_records, number_at
+from wordtally.errors import UsageError
 from wordtally.inputs.decoding import window_size
-from wordtally.inputs.plan import Key, Plan, Split, shard_pieces
-from wordtally.inputs.reader import Piece, PieceReader, count_records
+from wordtally.inputs.fields import check_fields
+from wordtally.inputs.formats.base import Setting
+from wordtally.inputs.formats.text import Text
+from wordtally.inputs.frames import MAX_RECORD, MAX_TOKEN, STEP, Frame, Piece, Reading
+from wordtally.inputs.notes import Notes
+from wordtally.inputs.plan import Plan, Split, SplitId, shard_pieces
+from wordtally.inputs.reader import Formats
 from wordtally.inputs.sources import Source
 from wordtally.options import Options
-from wordtally.storage.files import is_url
+from wordtally.options.formats import FORMATS, RECORDS
+from wordtally.storage.remote import is_url
 from wordtally.storage.runs import DamagedScratch, Run
+from wordtally.system.paths import change_time
 from wordtally.tokens.mappers import Mappers
 from wordtally.version import VERSION
 
@@ -32,17 +39,22 @@ RESUME_SECONDS = 0.25, 60  # the least and the most time between checkpoints
 
 class Corpus(NamedTuple):
     sources: list[Source]
-    kind: str
+    kind: str  # DOCUMENTS or RECORDS
+    formats: Mapping[str, str] = {}  # each with the path of a file in it
     passed_over: Sequence[str] = ()
     named: Sequence[str] = ()  # the paths as given
 
     def needs(self, options: Options) -> Needs:
         remote = budget.REMOTE * any(is_url(source.location) for source in self.sources)
+        entries = [FORMATS[name] for name in self.formats if name in FORMATS]
+        mappers = Mappers(options)
+        is_cut_anywhere = options.documents == "files" and not options.separator
+        is_text = self.kind != RECORDS and {*self.formats} <= {"text"}
         return Needs(
-            driver=len(self.sources) * budget.PER_FILE + remote,
-            worker=remote + budget.ARROW_READER * (self.kind == "parquet"),
+            driver=len(self.sources) * budget.PER_FILE + remote + mappers.scheme.memory,
+            worker=remote + mappers.memory + sum(entry.memory for entry in entries),
             window=window_size(self.sources),
-            records=self.kind != "text" or options.documents == "lines",
+            records=mappers.scheme.whole or not (is_text and is_cut_anywhere),
         )
 
     def resume_key(self, options: Options) -> str:
@@ -59,11 +71,7 @@ class Corpus(NamedTuple):
 class Mapped(NamedTuple):
     runs: dict[str, list[Run]]
     notes: Notes
-
-
-def _trailing(tokenizer: Mappers, cutter: Cutter, block: Block) -> tuple[bytes, ...]:
-    with Blame(tokenizer, block):
-        return context_after(tokenizer, cutter, block)
+    numbering: Numbering  # completes the names of documents
 
 
 class _Job:
@@ -75,37 +83,63 @@ class _Job:
         travelling = options.replace(
             doc_freq=options.doc_freq or options.tfidf, scheduler=None, progress=False
         )
-        step = STEP * (4 if driver.budget.room > 256 * STEP else 1)
-        self.reading = Reading(travelling, corpus.kind, LINE_ENDS, driver.budget.spare, step=step)
-        tokenizer = tokenizer_for(self.reading)
-        if corpus.kind == "text" and (self.reading.whole_files or not tokenizer.in_order):
-            self.reading = self.reading._replace(blanks=tokenizer.scheme.blanks)
-        if not tokenizer.is_plain:
-            longest = min(MAX_TOKEN, driver.budget.share // TOKEN_COPIES)
-            self.reading = self.reading._replace(longest=longest)
-        self.pieces = shard_pieces(corpus.sources, self.reading)
+        mappers = self.mappers = Mappers(travelling, corpus.kind == RECORDS)
+        scheme, share = mappers.scheme, driver.budget.share
+        longest = min(MAX_RECORD if scheme.whole else MAX_TOKEN, share // scheme.copies)
+        mappers.longest = MAX_TOKEN if mappers.is_plain and not scheme.whole else longest
+        self.reading = Reading(
+            travelling,
+            corpus.kind,
+            driver.budget.spare,
+            mappers.longest,
+            STEP * (4 if driver.budget.room > 256 * STEP else 1),
+            apart=mappers.in_order or scheme.exact or bool(options.asked_fields),
+            exact=scheme.exact,
+            whole=scheme.whole,
+        )
+        self.notes = Notes()
+        setting = Setting(self.reading, self.notes, driver.meter.advance, scheme.scanner())
+        self.formats = Formats(setting)
+        self.pieces = shard_pieces(corpus.sources, self.formats)
         self.size = sum(piece.end - piece.start for piece in self.pieces)
-        self.reader = PieceReader(self.reading, driver.meter.advance, mapped=False)
-        spans = self.reading.whole_files and tokenizer.reach
-        trailing = partial(_trailing, tokenizer, self.reader.cutter) if spans else None
-        self.slowness = tokenizer.slowness
-        self.plan = Plan(self.pieces, self.reader, driver.budget.workers, self.slowness, trailing)
+        spans = self.reading.by_file and mappers.reach and not scheme.whole
+        self.slowness = mappers.slowness * max(
+            (FORMATS[name].slowness for name in corpus.formats if name in FORMATS), default=1
+        )
+        trailing = self._trailing if spans else None
+        self.plan = Plan(self.pieces, self.formats, driver.budget.workers, self.slowness, trailing)
         self.new_mapper = partial(MapTask, self.reading, driver.budget.room)
-        self.done: set[Key] = set()
+        self.done: set[SplitId] = set()
 
-    def count_records(self, pieces: list[Piece]) -> list[int]:
-        plain = self.reading.options.replace(tokenizer="line", stop_words=())
-        tasks = [partial(count_records, self.reading._replace(options=plain), p) for p in pieces]
-        return list(self.driver.runtime.run(tasks, small=len(tasks) < 2))
+    def _trailing(self, frame: Frame) -> Context:
+        format = self.formats.of(frame.source)
+        assert isinstance(format, Text)
+        with Blame(self.mappers, format, frame):
+            return context_after(self.mappers, format.cutter, frame)
+
+    def numbering(self, counted: dict[int, int]) -> Numbering:
+        """Add up the records of each file's stretches. Those of earlier shards are read again."""
+        earlier = [Piece(p.source, 0, p.start) for p in self.pieces if p.start and counted]
+        tasks = [partial(count_records, self.reading, piece) for piece in earlier]
+        for piece, records in zip(
+            earlier, self.driver.runtime.run(tasks, False) if tasks else (), strict=True
+        ):
+            counted[number_at(piece.source, 0)] = records
+        before = {}
+        for _, stretches in groupby(sorted(counted), lambda stretch: stretch >> PLACE_BITS):
+            total = 0
+            for stretch in stretches:
+                before[stretch], total = total, total + counted[stretch]
+        return Numbering(before)
 
     def splits(self) -> Iterator[Split]:
         return self.plan.splits(self.done)
 
-    def again(self, lost: Collection[Key]) -> Iterator[Split]:
+    def again(self, lost: Collection[SplitId]) -> Iterator[Split]:
         return self.plan.again(lost)
 
     def is_small(self, first: Sequence[Split]) -> bool:
-        streamed = sum(split.size for split in first if split.block) * self.slowness
+        streamed = sum(split.size for split in first if split.frame) * self.slowness
         most = 1 if self.driver.options.split_size else 2
         return len(first) <= most and self.plan.is_small and streamed < SMALL_STREAM
 
@@ -132,7 +166,7 @@ class _Job:
         for name in ("jobs", "memory", "quiet", "stats"):
             del settings[name]
         local = (s.location for s in corpus.sources if not is_url(s.location))
-        changed = [os.stat(path).st_ctime_ns for path in local]
+        changed = [change_time(path) for path in local]
         layout = self.plan.layout()
         return digest(VERSION, unidata_version, settings, corpus.sources, changed, layout)
 
@@ -147,8 +181,6 @@ def map_corpus(driver: Driver, corpus: Corpus) -> Mapped:
         commits = [c for c in driver.journal.records.values() if isinstance(c, Commit)]
         job.done = {key for commit in commits for key in commit.keys}
         driver.counters["resumed_splits"] = len(job.done)
-    if options.per_document and corpus.kind in ("text", "jsonl") and not job.reading.whole_files:
-        job.plan.number_records(job.count_records)
 
     streams = any(source.size is None for source in corpus.sources)
     driver.meter.start("map", None if streams else job.size)
@@ -158,36 +190,26 @@ def map_corpus(driver: Driver, corpus: Corpus) -> Mapped:
         commits.append(commit)
     driver.meter.finish()
 
-    mapped = Mapped(defaultdict(list), job.reader.notes)
     keys = [key for commit in commits for key in commit.keys]
+    if len(keys) != len(job.plan.planned) or set(keys) != job.plan.planned:
+        raise DamagedScratch(
+            f"{len(job.plan.planned):,} splits were planned, and not each was counted once;"
+            " run the job again"
+        )
+    notes, runs, counters = job.notes, defaultdict[str, list[Run]](list), driver.counters
     for commit in commits:
-        mapped.notes.update(commit.notes)
-        for channel, runs in commit.runs.items():
-            mapped.runs[channel] += runs
-    counters = driver.counters
-    counters.update(mapped.notes.counters)
+        notes.update(commit.notes)
+        for channel, written in commit.runs.items():
+            runs[channel] += written
+    counters.update(notes.counters)
     counters.update(files=len(job.pieces), bytes=driver.meter.done, splits=len(keys))
-    counted = mapped.runs["postings" if options.per_document else "words"]
+    counters.update({"replaced": len(notes.replaced)} if notes.replaced else {})
+    counted = runs["postings" if options.per_document else "words"]
     counters["combined_records"] = rows = sum(run.rows for run in counted)
     counters["spilled_records"] += rows
-    counters["shuffled_bytes"] = sum(run.size for runs in mapped.runs.values() for run in runs)
-    saved = sum(run.total for run in counted)
-    if saved != counters["tokens"] or len(set(keys)) < len(keys):
+    counters["shuffled_bytes"] = sum(run.size for written in runs.values() for run in written)
+    if (saved := sum(run.total for run in counted)) != counters["tokens"]:
         raise DamagedScratch(f"{counters['tokens']:,} tokens were mapped, but {saved:,} were saved")
-    _check_fields(options, mapped.notes)
-    return mapped
-
-
-def _check_fields(options: Options, notes: Notes) -> None:
-    documents = notes.counters["documents"]
-    for counter, field, flag in [
-        ("lacking", options.field or "text", "--field"),
-        ("unnamed", options.id_field, "--id-field"),
-    ]:
-        # A small shard may, by chance, hold only records that lack the field.
-        if (100 if options.shard else 0) < documents == notes.counters[counter]:
-            found = ", ".join(sorted(notes.fields)[:30]) or "none"
-            raise InputError(
-                f"no record has the field {field!r}; the fields found are {found}."
-                f" Choose one with {flag}"
-            )
+    if corpus.kind == RECORDS and corpus.formats:
+        check_fields(options, notes)
+    return Mapped(runs, notes, job.numbering(notes.records))

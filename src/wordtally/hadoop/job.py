@@ -20,6 +20,7 @@ from wordtally.hadoop.paths import find_inputs, local_path, with_short_names
 from wordtally.hadoop.settings import Settings, parse_settings
 from wordtally.jobs.job import Report, open_job
 from wordtally.options import RESOURCE_OPTIONS, make_options
+from wordtally.options.formats import DOCUMENTS
 from wordtally.outputs.lines import separated
 from wordtally.outputs.target import open_target, sync_folder, unwritable
 from wordtally.storage.blobs import BlobWriter, Store
@@ -141,13 +142,14 @@ def run_job(
     checked = make_options(options, HADOOP_OPTIONS)
     checked = checked.replace(
         tokenizer=kind.tokenizer,
+        input_format="text",
         per_document=kind.per_document,
         split_size=checked.split_size or settings.split_size,
     )
     _refuse_existing(output)
     sources, passed_over = find_inputs(inputs, settings.recursive)
     sources = with_short_names(sources) if kind.per_document else sources
-    corpus = Corpus(sources, "text", passed_over, (name, inputs, output, repr(settings)))
+    corpus = Corpus(sources, DOCUMENTS, {}, passed_over, (name, inputs, output, repr(settings)))
     # The parts are gathered beside OUTPUT, in a folder that is swept as scratch is.
     parent = os.path.dirname(os.path.abspath(output))
     with (

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from wordtally._native.core.columns import Text
 from wordtally._native.reduce.rekey import hadoop_partitions
 from wordtally.errors import InputError
-from wordtally.inputs.blocks import MARK, Block, Reading
-from wordtally.inputs.decoding import USUAL_WINDOW
-from wordtally.inputs.diagnosis import invalid_text
-from wordtally.inputs.reader import PieceReader
+from wordtally.inputs.cutter import Cutter
+from wordtally.inputs.decoding import USUAL_WINDOW, utf8_chunks
+from wordtally.inputs.diagnosis import not_text
+from wordtally.inputs.frames import MARK, Frame
 from wordtally.inputs.sources import Source
 from wordtally.options import Options
 from wordtally.tokens.mappers import Mappers
@@ -35,23 +35,22 @@ def _too_much(name: str) -> InputError:
 
 def mappings(text: bytes | None, sources: Sequence[Source], options: Options) -> Iterator[Mapping]:
     """A text or a file is one split, unless the options give a split size."""
-    tokenizer = Mappers(options.replace(tokenizer="hadoop"))
-    reading = Reading(tokenizer.options, "text", tokenizer.scheme.blanks, 16 * USUAL_WINDOW)
-    reader, room = PieceReader(reading, lambda _: None, mapped=False), MAX_BYTES
+    mappers, room = Mappers(options.replace(tokenizer="hadoop")), MAX_BYTES
+    cutter = Cutter(mappers.scheme.scanner(), "token", MAX_BYTES, MAX_BYTES)
     for source in sources if text is None else [Source("the text", "", len(text))]:
         data = text or b""
-        for block in reader.stream(source) if text is None else ():
-            data += block.data[block.start : block.end]
+        for chunk in utf8_chunks(source, options, 16 * USUAL_WINDOW, int) if text is None else ():
+            data += chunk
             if len(data) > room:
                 raise _too_much(source.label)
         room -= len(data)
-        whole = Block(source, data, len(MARK) * data.startswith(MARK), len(data))
-        for split in reader.cutter.steps(whole, options.split_size or MAX_BYTES):
+        whole = Frame(source, data, len(MARK) * data.startswith(MARK), len(data))
+        for _, _, start, end, *_ in cutter.of_frame(whole, options.split_size or MAX_BYTES):
             try:
-                words = [token.decode() for token in tokenizer.tokens(data, split.start, split.end)]
-                yield Mapping(source.label, data[split.start : split.end].decode(), words)
+                words = [token.decode() for token in mappers.tokens(data, start, end)]
+                yield Mapping(source.label, data[start:end].decode(), words)
             except UnicodeDecodeError:
-                raise invalid_text(split, nul_is_text=True) from None
+                raise not_text(source, data, 0, nul_is_text=True) from None
 
 
 def shuffle(

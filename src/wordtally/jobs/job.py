@@ -14,14 +14,20 @@ from wordtally.engine.driver import Driver, open_driver
 from wordtally.engine.mapstage import Corpus, Mapped, map_corpus
 from wordtally.engine.results import counted_rows, result_of
 from wordtally.errors import UsageError, require_extra
+from wordtally.inputs.choice import check_formats, check_options, formats_of
+from wordtally.inputs.fields import text_fields
 from wordtally.inputs.find import find_sources
-from wordtally.inputs.kinds import input_kind
 from wordtally.options import Options
 from wordtally.outputs.target import Target, open_target
 from wordtally.outputs.writer import Result, output_format, write_result
 from wordtally.storage.files import is_url
 
 STATISTICS = ("files", "bytes", "documents", "tokens", "distinct", "splits", "spills")
+LEFT_OUT = [
+    ("binary", "binary file"),
+    ("textless", "textless file"),
+    ("malformed", "malformed record"),
+]
 
 
 class Report(NamedTuple):
@@ -41,9 +47,13 @@ class Job:
     def map(self, corpus: Corpus) -> Mapped:
         mapped = map_corpus(self.driver, corpus)
         counters = self.driver.counters
-        skipped = [(counters["binary"], "binary file"), (counters["malformed"], "malformed record")]
-        if what := " and ".join(counted(*item) for item in skipped if item[0]):
+        if what := " and ".join(counted(counters[n], noun) for n, noun in LEFT_OUT if counters[n]):
             self.left_out.append(f"left out {what}: {', '.join(sorted({*mapped.notes.left_out}))}")
+        if self.options.where and not counters["documents"] and not self.options.shard:
+            tests = " and ".join(map(str, self.options.where))
+            self.left_out.append(
+                f"--where {tests} keeps nothing; --by NAME --totals lists the values"
+            )
         if corpus.passed_over:
             examples = ", ".join(corpus.passed_over[:3])
             self.left_out.append(f"left out {counted(len(corpus.passed_over), 'name')}: {examples}")
@@ -73,8 +83,8 @@ class Job:
         driver, remarks = self.driver, []
         driver.release()
         if lacking := driver.counters["lacking"]:
-            field = self.options.field or "text"
-            remarks.append(f"{counted(lacking, 'record')} had no field {field!r}, and so no words")
+            field = " or ".join(map(repr, text_fields(self.options)))
+            remarks.append(f"{counted(lacking, 'record')} had no field {field}, and so no words")
         if self.render:
             picture, complaints = self.render(str(self.options.plot).lower()[-3:])
             self.targets["plot"].write(picture)
@@ -98,7 +108,9 @@ class Job:
 
 def _output_needs(options: Options) -> int:
     format, codec = output_format(options)
-    needs = budget.ARROW_WRITER * (format == "parquet") + budget.COMPRESSOR * bool(codec)
+    needs = budget.ARROW_WRITER * (format == "parquet") + budget.COMPRESSOR * bool(
+        codec or format == "xlsx"
+    )
     return needs + budget.REMOTE * is_url(options.output or "")
 
 
@@ -121,7 +133,7 @@ def open_job(
 
 def find_corpus(paths: Sequence[str], options: Options) -> Corpus:
     sources, passed_over = find_sources(paths, options)
-    kind = input_kind(sources, options)
-    if kind == "parquet":
-        require_extra("pyarrow", "arrow")
-    return Corpus(sources, kind, passed_over, paths)
+    formats = formats_of(sources, options)
+    kind = check_formats(formats, options)
+    check_options(formats, kind, options)
+    return Corpus(sources, kind, formats, passed_over, paths)

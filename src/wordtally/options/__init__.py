@@ -9,7 +9,16 @@ from collections.abc import Collection, Mapping
 from typing import Any, NoReturn, Self
 
 from wordtally.errors import UsageError
-from wordtally.options import finding, measures, output, reading, tokenizers, training, words
+from wordtally.options import (
+    finding,
+    measures,
+    output,
+    reading,
+    tallies,
+    tokenizers,
+    training,
+    words,
+)
 from wordtally.options.declaration import Group, flag
 from wordtally.options.resources import ResourceOptions
 
@@ -24,6 +33,7 @@ class Options(
     measures.MeasureOptions,
     measures.PairOptions,
     training.TrainingOptions,
+    tallies.TallyOptions,
     output.OutputOptions,
     ResourceOptions,
 ):
@@ -60,7 +70,7 @@ RESOURCE_OPTIONS = ("jobs", "memory", "scratch", "progress", "quiet", "stats")
 COUNT_OPTIONS = tuple(
     name
     for group in GROUPS
-    if group not in (measures.PairOptions, training.TrainingOptions)
+    if group not in (measures.PairOptions, training.TrainingOptions, tallies.TallyOptions)
     for name in group.names
 )
 
@@ -84,7 +94,8 @@ def make_options(given: Mapping[str, Any], allowed: Collection[str] = COUNT_OPTI
         except (TypeError, ValueError, LookupError, OverflowError) as error:
             if isinstance(error, UsageError):
                 raise
-            raise UsageError(f"{flag(name)} cannot be {value!r}: {error}") from None
+            shown = "that URL" if "://" in repr(value) else repr(value)  # it may hold a password
+            raise UsageError(f"{flag(name)} cannot be {shown}: {error}") from None
         if DECLARED[name].role == "reads":
             paths += _paths_in(value, DECLARED[name].adds)
     options = Options(**checked, paths_read=tuple(paths))

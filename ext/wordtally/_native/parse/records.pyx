@@ -1,7 +1,13 @@
-"""Documents as one block of text, each with a line end, and an array of where they end."""
+"""Packing documents into one text, and finding the lines of a text.
+
+    text:  first document\\n second document\\n PADDING
+    ends:                   ^                 ^
+
+Each document that has text is given a line end, unless the tokenizer needs them `exact`.
+"""
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memchr, memcpy, memset
 
 from wordtally._native.core.bits cimport PADDING, load, rarely, trailing_zeros
 from wordtally._native.core.columns cimport Numbers
@@ -20,21 +26,15 @@ ctypedef fused Unit:
     uint32_t
 
 
-cdef inline uint8_t* end_document(uint8_t* end, size_t size) noexcept:
-    """Add a line end to a document that has text and lacks one. Returns where the next starts."""
-    end[0] = b"\n"
-    return end + ((end - (size > 0))[0] != b"\n")
-
-
 cdef Numbers as_numbers(Buffer values):
     cdef Numbers column = Numbers(values.size // sizeof(int64_t))
     append(column.cells, values.data, values.size)
     return column
 
 
-cdef Buffer padded(Buffer text):
+cdef tuple packed(Buffer text, Buffer ends):
     memset(extend(text, PADDING), 0, PADDING)
-    return text
+    return text, as_numbers(ends)
 
 
 cdef inline uint8_t* encode_all(uint8_t* out, const Unit* points, size_t length) noexcept:
@@ -47,7 +47,7 @@ cdef inline uint8_t* encode_all(uint8_t* out, const Unit* points, size_t length)
     return out
 
 
-cdef int append_document(Buffer text, str string) except -1:
+cdef int append_string(Buffer text, str string) except -1:
     """Unlike str.encode, this makes no object, and turns a lone surrogate into U+FFFD."""
     cdef size_t length = PyUnicode_GET_LENGTH(string)
     cdef void* data = PyUnicode_DATA(string)
@@ -61,7 +61,7 @@ cdef int append_document(Buffer text, str string) except -1:
         out = encode_all(out, <const uint16_t*>data, length)
     else:
         out = encode_all(out, <const uint32_t*>data, length)
-    text.size = end_document(out, length) - text.data
+    text.size = out - text.data
     return 0
 
 
@@ -71,7 +71,7 @@ cdef inline bint is_missing(value) except -1:
     return value is None or type(value).__name__ == "NAType"  # pandas.NA
 
 
-def pack_strings(strings, size_t limit):
+def pack_strings(strings, size_t limit, bint exact=False):
     """(padded text, ends) for the next strings of an iterator, up to about `limit` bytes.
 
     Missing values are empty documents.
@@ -79,13 +79,37 @@ def pack_strings(strings, size_t limit):
     cdef Buffer text = Buffer(), ends = Buffer()
     for string in strings:
         if isinstance(string, str):
-            append_document(text, <str>string)
+            append_string(text, <str>string)
         elif not is_missing(string):
             raise UsageError(f"the texts must be strings, not {type(string).__name__}")
-        (<int64_t*>extend(ends, sizeof(int64_t)))[0] = text.size
+        end_document(text, ends, exact)
         if text.size + ends.size >= limit:
             break
-    return padded(text), as_numbers(ends)
+    return packed(text, ends)
+
+
+def pack_bytes(documents, bint exact):
+    """(padded text, ends) for documents that are already UTF-8."""
+    cdef Buffer text = Buffer(), ends = Buffer()
+    cdef bytes document
+    for document in documents:
+        append(text, <const char*>document, len(document))
+        end_document(text, ends, exact)
+    return packed(text, ends)
+
+
+def take_documents(data, size_t start, Numbers ends not None, rows):
+    """(padded text, ends) for some of the documents that begin at data[start]."""
+    cdef Borrowed source = Borrowed(data)
+    cdef Buffer text = Buffer(), kept = Buffer()
+    cdef size_t row, first, last
+    for row in rows:
+        first, last = start + (ends[row - 1] if row else 0), start + ends[row]
+        if not first <= last <= source.size:
+            raise ValueError("a document is outside the text")
+        append(text, source.data + first, last - first)
+        end_document(text, kept, True)
+    return packed(text, kept)
 
 
 cdef inline size_t offset_at(Borrowed offsets, size_t width, size_t row) noexcept:
@@ -94,7 +118,7 @@ cdef inline size_t offset_at(Borrowed offsets, size_t width, size_t row) noexcep
     return (<const uint64_t*>offsets.data)[row]
 
 
-def pack_arrow(offsets, size_t width, data, size_t rows):
+def pack_arrow(offsets, size_t width, data, size_t rows, bint exact=False):
     """(padded text, ends) for strings that lie in `data` between offsets of 4 or 8 bytes."""
     cdef Borrowed bounds = Borrowed(offsets), source = Borrowed(data)
     if width not in (4, 8) or bounds.size < (rows + 1) * width:
@@ -103,24 +127,22 @@ def pack_arrow(offsets, size_t width, data, size_t rows):
     if not start <= last <= source.size:
         raise ValueError("an offset is outside the data")
     cdef Buffer text = Buffer(last - start + rows + PADDING)
-    cdef Numbers ends = Numbers(rows)
-    cdef uint8_t* out = text.data
+    cdef Buffer ends = Buffer(rows * sizeof(int64_t))
     for i in range(rows):
         end = offset_at(bounds, width, i + 1)
         if not start <= end <= last:
             raise ValueError("an offset is outside the data")
-        memcpy(out, source.data + start, end - start)
-        out, start = end_document(out + end - start, end - start), end
-        ends.values[i] = out - text.data
-    text.size = out - text.data
-    return padded(text), ends
+        append(text, source.data + start, end - start)
+        end_document(text, ends, exact)
+        start = end
+    return packed(text, ends)
 
 
-cdef inline uint64_t bytes_equal(uint64_t word, uint8_t byte) noexcept nogil:
-    """The high bit of each byte of the word that equals `byte`."""
-    cdef uint64_t low = 0x7F7F7F7F7F7F7F7F
-    word ^= byte * <uint64_t>0x0101010101010101
-    return ~(((word & low) + low) | word | low)
+def holds_nul(data, size_t start, size_t end):
+    cdef Borrowed source = Borrowed(data)
+    if not start <= end <= source.size:
+        raise ValueError("the range is outside the buffer")
+    return memchr(source.data + start, 0, end - start) != NULL
 
 
 def line_ends(data, size_t start, size_t end):

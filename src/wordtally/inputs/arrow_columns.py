@@ -1,14 +1,12 @@
-"""Arrow columns as blocks, with no Python object for a row."""
+"""Arrow columns as documents, with no Python object for a row."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from wordtally._native.core.columns import Text
 from wordtally._native.parse.records import pack_arrow
 from wordtally.errors import import_extra
-from wordtally.inputs.blocks import Block
-from wordtally.inputs.fields import EACH, Path, WrongShape
-from wordtally.inputs.sources import Source
+from wordtally.inputs.frames import Documents
+from wordtally.inputs.paths import EACH, Path, WrongShape
 
 pa: Any = import_extra("pyarrow", "arrow")
 
@@ -85,33 +83,30 @@ def offered(kind: Any, prefix: str = "") -> Iterator[str]:
         yield prefix
 
 
-def arrow_block(source: Source, strings: Any, before: int, names: Text | None = None) -> Block:
-    """A block of the documents in a binary array. A null is an empty document."""
+def arrow_documents(strings: Any, exact: bool) -> Documents:
+    """The documents in a binary array. A null is an empty one."""
     if strings.null_count:
         strings = strings.fill_null(b"")
     _, offsets, data = strings.buffers()
     width = 4 if strings.type == pa.binary() else 8
-    text, ends = pack_arrow(offsets.slice(width * strings.offset), width, data or b"", len(strings))
-    return Block(
-        source, text, 0, ends[len(ends) - 1], before, record=before, ends=ends, names=names
-    )
+    offsets = offsets.slice(width * strings.offset)
+    return Documents.of(pack_arrow(offsets, width, data or b"", len(strings), exact))
 
 
-def column_blocks(source: Source, step: int) -> Iterator[Block]:
+def column_documents(column: Any, step: int, exact: bool) -> Iterator[Documents]:
     """Slices of about `step` bytes. Their number of rows follows the size of the last slice."""
-    column = source.texts
     if hasattr(column, "__arrow_c_array__"):
         chunks = [pa.array(column)]
     else:
         chunks = pa.chunked_array(column).chunks
-    before, rows = 0, 16
+    rows = 16
     for chunk in chunks:
         if pa.types.is_nested(chunk.type):
             raise TypeError(chunk.type)
         start = 0
         while start < len(chunk):
-            block = arrow_block(source, strings_at(chunk.slice(start, rows), []), before)
-            yield block
+            documents = arrow_documents(strings_at(chunk.slice(start, rows), ()), exact)
+            yield documents
             taken = min(rows, len(chunk) - start)
-            start, before = start + taken, before + taken
-            rows = max(1, min(4 * rows, step * taken // (block.end + 8 * taken)))
+            start += taken
+            rows = max(1, min(4 * rows, step * taken // (documents.end + 8 * taken)))

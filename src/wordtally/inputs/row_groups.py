@@ -1,13 +1,14 @@
-"""Parquet, by row group. A file's groups are spread evenly over its bytes, so that splits
-are planned as they are for text, and the driver reads no footer."""
+"""Reading the row groups of a Parquet file."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from wordtally.errors import Error, InputError, ResourceError, import_extra, reason
-from wordtally.inputs.arrow import arrow_block, offered, pa, strings_at
-from wordtally.inputs.blocks import RECORD_STEP, Block, Notes, Reading
-from wordtally.inputs.fields import WrongShape, document_names, parse_path, wanted_fields
+from wordtally.inputs.arrow_columns import arrow_documents, offered, pa, strings_at
+from wordtally.inputs.fields import column_fields, text_fields
+from wordtally.inputs.frames import RECORD_STEP, Documents, Piece, Reading
+from wordtally.inputs.notes import Notes
+from wordtally.inputs.paths import Path, WrongShape, parse_path
 from wordtally.inputs.sources import Opened, Source
 from wordtally.storage.files import is_url, open_file
 
@@ -18,9 +19,10 @@ def _open(location: str) -> Any:
     return open_file(location, cache_type="none") if is_url(location) else pa.OSFile(location)
 
 
-def parquet_blocks(
-    source: Source, start: int, end: int, reading: Reading, notes: Notes
-) -> Iterator[Block]:
+def parquet_documents(
+    piece: Piece, reading: Reading, notes: Notes
+) -> Iterator[tuple[int, Documents]]:
+    source, start, end = piece
     if source.size is None or source.codec:
         raise InputError(f"{source.label}: Parquet must be a file, not piped or compressed again")
     with Opened(source):
@@ -32,7 +34,7 @@ def parquet_blocks(
                 groups, before = file.num_row_groups, 0
                 for index in range(groups):
                     if start <= index * source.size // groups < end:
-                        yield from _group_blocks(source, file, index, before, reading, notes)
+                        yield from _group_documents(source, file, index, before, reading, notes)
                     before += file.metadata.row_group(index).num_rows
         except (Error, MemoryError):
             raise
@@ -40,20 +42,20 @@ def parquet_blocks(
             raise InputError(f"{source.name}: cannot read it as Parquet: {reason(error)}") from None
 
 
-def _leaves(file: Any, field: str) -> tuple[list[str | None], list[str]]:
+def _leaves(file: Any, field: str) -> tuple[Path, list[str]]:
     """A field's path, and the Parquet columns that hold it."""
     if field in file.schema_arrow.names:
-        return [field], [field]
+        return (field,), [field]
     path = parse_path(field)
     top = [str(path[0])] if path and path[0] in file.schema_arrow.names else []
     is_leaf = field in offered(file.schema_arrow) and "[]" not in field
     return path, [field] if is_leaf else top
 
 
-def _group_blocks(
+def _group_documents(
     source: Source, file: Any, index: int, before: int, reading: Reading, notes: Notes
-) -> Iterator[Block]:
-    fields = wanted_fields(reading)
+) -> Iterator[tuple[int, Documents]]:
+    fields = [text_fields(reading.options)[0], *column_fields(reading.options)]
     paths, columns = zip(*(_leaves(file, field) for field in fields), strict=True)
     wanted = sorted({name for names in columns for name in names})
     for name in (path[0] for path in paths if path):
@@ -85,16 +87,19 @@ def _group_blocks(
                     raise InputError(f"{source.name}: the field {field!r} {error}") from None
             else:
                 values.append(pa.nulls(batch.num_rows, pa.large_binary()))
-        for column, counter in zip(values, ("lacking", "unnamed"), strict=False):
-            notes.counters[counter] += column.null_count
-            if column.null_count and not notes.fields:
-                notes.fields.update(offered(file.schema_arrow))
-        names = None
-        if len(values) > 1:
-            ids = [
-                None if name is None else name.decode(errors="backslashreplace")
-                for name in values[1].to_pylist()
+        notes.counters["lacking"] += values[0].null_count
+        notes.offered.update(offered(file.schema_arrow))
+        notes.present.update(
+            f
+            for f, v in zip(fields, values, strict=True)
+            if f in notes.offered or v.null_count < len(v)
+        )
+        found = {
+            field: [
+                None if it is None else it.decode(errors="backslashreplace")
+                for it in column.to_pylist()
             ]
-            names = document_names(source, range(before + 1, before + 1 + batch.num_rows), ids)
-        yield arrow_block(source, values[0], before, names)
+            for field, column in zip(fields[1:], values[1:], strict=True)
+        }
+        yield before, arrow_documents(values[0], reading.exact)._replace(columns=found)
         before += batch.num_rows
