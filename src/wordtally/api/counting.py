@@ -13,46 +13,51 @@ from wordtally.jobs.job import open_job
 from wordtally.options import (
     COUNT_OPTIONS,
     FILE_OPTIONS,
+    HADOOP_OPTIONS,
     OUTPUT_OPTIONS,
     Options,
     make_options,
 )
 from wordtally.options.formats import RECORDS
+from wordtally.options.signatures import takes
 from wordtally.table import PathLike
 
 TEXT_OPTIONS = tuple(name for name in COUNT_OPTIONS if name not in FILE_OPTIONS)
-MATRIX_OPTIONS = tuple(
-    name for name in COUNT_OPTIONS if name not in (*OUTPUT_OPTIONS, "doc_freq", "per_document")
-)
+MAPPER_OPTIONS = tuple(n for n in COUNT_OPTIONS if n not in ("tokenizer", "pattern", "ngram"))
+NOT_FOR_MATRICES = (*OUTPUT_OPTIONS, "doc_freq", "per_document", "by", "totals")
+MATRIX_OPTIONS = tuple(name for name in COUNT_OPTIONS if name not in NOT_FOR_MATRICES)
 
 
 def _count(corpus: Corpus, options: Options) -> Any:
     return collect(options, corpus, lambda job: job.count(corpus))
 
 
+@takes(COUNT_OPTIONS)
 def count(inputs: Inputs = (), **options: Any) -> Any:
     """Count files, folders, globs or URLs. Gives a Tally or, with a measure, a Table."""
     checked = make_options(options)
     return _count(corpus_of(inputs, checked), checked)
 
 
+@takes(TEXT_OPTIONS)
 def count_texts(texts: Iterable[str | None] | Any, **options: Any) -> Any:
     """Count strings, or an Arrow, Polars or pandas column. Each string is one document."""
     return _count(Corpus([texts_source(texts)], RECORDS), make_options(options, TEXT_OPTIONS))
 
 
+@takes(MAPPER_OPTIONS)
 def map_reduce(
     mapper: Callable[[str], Iterable[tuple[str, int]] | None], inputs: Inputs = (), **options: Any
 ) -> Any:
     """Call `mapper` on each line, and sum the (key, count) pairs that it gives."""
     if not callable(mapper):
         raise UsageError("the mapper must be a function from a line to (key, count) pairs")
-    allowed = [name for name in COUNT_OPTIONS if name not in ("tokenizer", "pattern", "ngram")]
-    make_options(dict.fromkeys(options), allowed)
+    make_options(dict.fromkeys(options), MAPPER_OPTIONS)
     checked = make_options({**options, "tokenizer": mapper}).replace(pairs=True)
     return _count(corpus_of(inputs, checked), checked)
 
 
+@takes(MATRIX_OPTIONS)
 def document_term_matrix(
     inputs: Inputs = (),
     *,
@@ -87,6 +92,7 @@ def document_term_matrix(
     return matrix, words, documents
 
 
+@takes(HADOOP_OPTIONS)
 def hadoop_job(
     job: str,
     inputs: Inputs,

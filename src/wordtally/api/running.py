@@ -12,10 +12,9 @@ from wordtally.jobs.job import Job, Report, find_corpus, open_job
 from wordtally.options import (
     Options,
 )
-from wordtally.outputs.target import check_writable
-from wordtally.outputs.writer import Result, output_format
-from wordtally.storage.files import is_url
-from wordtally.storage.held import SHAREABLE, Held
+from wordtally.outputs.writer import Result
+from wordtally.storage.held import Held
+from wordtally.storage.remote import is_url
 from wordtally.table import PathLike, Rows, Table, hold_result
 from wordtally.tally import Tally, WordTable
 
@@ -55,26 +54,19 @@ def tally_or_table(table: WordTable) -> Any:
 def collect(
     options: Options, corpus: Corpus | None, produce: Callable[[Job], Counts | Result]
 ) -> Any:
-    """Run a job, and keep its result in an object."""
-    output_format(options)
-    if options.output:
-        check_writable(options.output)
+    """Run a job, keep its result in an object, and write it if there is an `output`."""
     scratch = None if is_url(options.scratch or "") else options.scratch
-    table: Table
-    running = options.replace(output=None, format=None)
-    with open_job(running, corpus, in_process=not (corpus or SHAREABLE)) as job:
+    with open_job(options, corpus) as job:
         produced = produce(job)
         if isinstance(produced, Result):
-            table = result = Table(Rows(produced, scratch), warned(job.finish()))
-        else:
-            held = Held(scratch)
-            rows = job.rows(produced, sort="word", per_million=False)
-            hold_result(held, rows, as_tally=True)
-            kept = {
-                name: getattr(options, name) for name in ("sort", "per_million", "jobs", "memory")
-            }
-            table = WordTable(held, "the tally", {**kept, "scratch": scratch}, warned(job.finish()))
-            result = tally_or_table(table)
-    if options.output:
-        table.save(options.output, format=options.format)
-    return result
+            rows = Rows(job.rows(produced), scratch)
+            job.write_kept(Result(rows.fields, rows))
+            return Table(rows, warned(job.finish()))
+        held = Held(scratch)
+        stored = job.rows(produced, sort="word", per_million=False, output=None, format="tally")
+        hold_result(held, stored, as_tally=True)
+        kept = {name: getattr(options, name) for name in ("sort", "per_million", "jobs", "memory")}
+        table = WordTable(held, "the tally", {**kept, "scratch": scratch}, {})
+        job.write_kept(table._counts)
+        table.stats = warned(job.finish())
+        return tally_or_table(table)

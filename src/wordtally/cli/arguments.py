@@ -1,13 +1,13 @@
 """Flags and their help, made from the declarations in wordtally.options."""
 
 import argparse
-import os
 import sys
 from collections.abc import Collection
 from typing import Any, NoReturn
 
 from wordtally.errors import UsageError
 from wordtally.options import GROUPS, flag
+from wordtally.system.console import is_terminal
 
 
 class _Once(argparse.Action):
@@ -55,7 +55,7 @@ class Parser(argparse.ArgumentParser):
             for name, value in vars(self.parse_intermixed_args(marked)).items()
         }
         if "quiet" in given:
-            given["progress"] = not given["quiet"] and bool(sys.stderr) and os.isatty(2)
+            given["progress"] = not given["quiet"] and bool(sys.stderr) and is_terminal(2)
         return given
 
 

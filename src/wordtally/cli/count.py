@@ -1,6 +1,5 @@
 """wordtally count"""
 
-import os
 from typing import Any
 
 from wordtally.cli.arguments import Parser
@@ -9,6 +8,7 @@ from wordtally.errors import UsageError
 from wordtally.inputs.find import identity
 from wordtally.jobs.job import find_corpus
 from wordtally.options import COUNT_OPTIONS, make_options
+from wordtally.system.console import is_terminal
 
 
 def configure(parser: Parser) -> None:
@@ -17,6 +17,11 @@ def configure(parser: Parser) -> None:
         "inputs", nargs="*", metavar="INPUT", help="a file, folder, glob, URL, or - (the default)"
     )
     parser.add_options(COUNT_OPTIONS)
+    parser.epilog = """examples:
+  wordtally count books/ --language en --lower -o words.xlsx
+  wordtally count shards/ --ngram 5 --min-count 2 --memory 512M -o grams.parquet
+  wordtally count posts.csv --field title --field body --where lang=en --by year --top 10
+  wordtally count corpus.zip --tokenizer gpt2 -o pieces.tally"""
 
 
 def execute(arguments: dict[str, Any]) -> None:
@@ -27,7 +32,7 @@ def execute(arguments: dict[str, Any]) -> None:
         raise UsageError(f"{options.output} is an input, so it cannot also be the output")
     if not inputs and not options.files_from:
         inputs = ["-"]
-        if os.isatty(0) and not options.quiet:
+        if is_terminal(0) and not options.quiet:
             say("Reading standard input. Ctrl-D ends it.")
             options = options.replace(progress=False)
     corpus = find_corpus(inputs, options.replace(output=options.output or "-"))

@@ -6,7 +6,8 @@ from typing import Any
 from wordtally.cli.arguments import Parser
 from wordtally.cli.report import say
 from wordtally.errors import UsageError
-from wordtally.hadoop.job import HADOOP_OPTIONS, JOBS, run_job
+from wordtally.hadoop.job import JOBS, run_job
+from wordtally.options import HADOOP_OPTIONS
 
 
 def configure(parser: Parser) -> None:
@@ -18,6 +19,9 @@ def configure(parser: Parser) -> None:
         "-D", dest="settings", action="append", metavar="name=value", help="a Hadoop setting"
     )
     parser.add_options(HADOOP_OPTIONS)
+    parser.epilog = """examples:
+  wordtally hadoop wordcount input output
+  wordtally hadoop docwordcount -D mapreduce.job.reduces=4 'books/*.txt' output"""
 
 
 def execute(arguments: dict[str, Any]) -> None:

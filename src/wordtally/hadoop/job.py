@@ -19,7 +19,7 @@ from wordtally.errors import OutputError, ResourceError, UsageError
 from wordtally.hadoop.paths import find_inputs, local_path, with_short_names
 from wordtally.hadoop.settings import Settings, parse_settings
 from wordtally.jobs.job import Report, open_job
-from wordtally.options import RESOURCE_OPTIONS, make_options
+from wordtally.options import HADOOP_OPTIONS, make_options
 from wordtally.options.formats import DOCUMENTS
 from wordtally.outputs.lines import separated
 from wordtally.outputs.target import open_target, sync_folder, unwritable
@@ -28,7 +28,6 @@ from wordtally.storage.parts import Part, PartOutlet
 from wordtally.storage.runs import Run
 from wordtally.storage.scratch import Scratch
 
-HADOOP_OPTIONS = (*RESOURCE_OPTIONS, "errors", "split_size", "scheduler", "resume")
 Counters = dict[str, dict[str, int]]
 
 

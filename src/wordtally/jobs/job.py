@@ -20,7 +20,9 @@ from wordtally.inputs.find import find_sources
 from wordtally.options import Options
 from wordtally.outputs.target import Target, open_target
 from wordtally.outputs.writer import Result, output_format, write_result
-from wordtally.storage.files import is_url
+from wordtally.storage.blobs import BlobWriter
+from wordtally.storage.remote import is_url
+from wordtally.storage.runs import Run
 
 STATISTICS = ("files", "bytes", "documents", "tokens", "distinct", "splits", "spills")
 LEFT_OUT = [
@@ -79,6 +81,23 @@ class Job:
         threads = min(self.driver.budget.workers, 1 if self.options.memory else 16)
         write_result(self.targets["output"].write, result, self.options, threads)
 
+    def write_kept(self, kept: Counts | Result) -> None:
+        """Write the output, if there is one, from the result that the caller is keeping."""
+        if "output" not in self.targets:
+            return
+        if isinstance(kept, Counts) and self.options.scheduler is not None:
+            kept = kept._replace(runs=[self._shared(run) for run in kept.runs])
+        counters = self.driver.counters.copy()  # the statistics are those of the count
+        self.write(kept)
+        self.driver.counters = counters
+
+    def _shared(self, run: Run) -> Run:
+        """A copy in scratch, which a cluster's workers can reach."""
+        with run.blob.open() as reader, BlobWriter(self.driver.scratch) as copy:
+            for chunk in reader.chunks(0, run.blob.size, 4 << 20):
+                copy.write(chunk)
+            return run._replace(blob=copy.finish())
+
     def finish(self) -> Report:
         driver, remarks = self.driver, []
         driver.release()
@@ -108,16 +127,13 @@ class Job:
 
 def _output_needs(options: Options) -> int:
     format, codec = output_format(options)
-    needs = budget.ARROW_WRITER * (format == "parquet") + budget.COMPRESSOR * bool(
-        codec or format == "xlsx"
-    )
+    is_compressed = bool(codec) or format == "xlsx"
+    needs = budget.ARROW_WRITER * (format == "parquet") + budget.COMPRESSOR * is_compressed
     return needs + budget.REMOTE * is_url(options.output or "")
 
 
 @contextmanager
-def open_job(
-    options: Options, corpus: Corpus | None = None, in_process: bool = False
-) -> Iterator[Job]:
+def open_job(options: Options, corpus: Corpus | None = None) -> Iterator[Job]:
     """Everything that can be refused before the work is refused here."""
     needs = corpus.needs(options) if corpus else Needs()
     needs = needs._replace(driver=needs.driver + _output_needs(options))
@@ -127,7 +143,7 @@ def open_job(
         raise UsageError("the rows, --plot and --stats must go to different files")
     if options.plot:
         require_extra("matplotlib", "plot")
-    with open_driver(options, needs, resume_key, in_process) as driver, ExitStack() as stack:
+    with open_driver(options, needs, resume_key) as driver, ExitStack() as stack:
         yield Job(driver, {name: stack.enter_context(open_target(paths[name])) for name in paths})
 
 

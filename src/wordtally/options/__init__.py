@@ -67,6 +67,7 @@ TOKEN_OPTIONS = tokenizers.TokenizerOptions.names + words.WordOptions.names
 OUTPUT_OPTIONS = (*(n for n in output.OutputOptions.names if n not in ("stats", "quiet")),)
 OUTPUT_OPTIONS += measures.ROW_OPTIONS
 RESOURCE_OPTIONS = ("jobs", "memory", "scratch", "progress", "quiet", "stats")
+HADOOP_OPTIONS = (*RESOURCE_OPTIONS, "errors", "split_size", "scheduler", "resume")
 COUNT_OPTIONS = tuple(
     name
     for group in GROUPS
