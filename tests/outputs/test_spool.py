@@ -1,7 +1,6 @@
-"""Output of many buffers, where the system takes direct writes and where it does not."""
+"""Output of many batches, which other threads write and sync."""
 
 import errno
-import fcntl
 import os
 import random
 from pathlib import Path
@@ -15,8 +14,8 @@ from wordtally.outputs.target import open_target
 
 
 @pytest.fixture(autouse=True)
-def small_buffers(monkeypatch):
-    monkeypatch.setattr(spool, "BUFFER", 8192)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(spool, "BATCH", 8192)
 
 
 def save(chunks):
@@ -26,19 +25,11 @@ def save(chunks):
         target.commit()
 
 
-@pytest.mark.parametrize("system", ["willing", "refusing", "partial"])
+@pytest.mark.parametrize("most", [4096, None])
 @pytest.mark.parametrize("size", [0, 8191, 8192, 8193, 200_000])
-def test_every_byte_arrives(system, size, monkeypatch):
+def test_every_byte_arrives(most, size, monkeypatch):
     real = os.write
-
-    def limited(fd, data):
-        if system == "willing" or not fcntl.fcntl(fd, fcntl.F_GETFL) & getattr(os, "O_DIRECT", 0):
-            return real(fd, data)
-        if system == "refusing":
-            raise OSError(errno.EINVAL, "Invalid argument")
-        return real(fd, data[:4096])
-
-    monkeypatch.setattr(os, "write", limited)
+    monkeypatch.setattr(os, "write", lambda fd, data: real(fd, data[:most]))
     rng = random.Random(size)
     data, cuts = rng.randbytes(size), sorted(rng.choices(range(size + 1), k=9))
     save(data[start:end] for start, end in zip([0, *cuts], [*cuts, size], strict=True))

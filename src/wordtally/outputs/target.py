@@ -69,6 +69,7 @@ class FileTarget(Target):
         self.file.commit()
 
     def __exit__(self, *_: object) -> None:
+        self.spool.close()
         self.file.close()
 
 

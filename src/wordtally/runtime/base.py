@@ -39,7 +39,7 @@ MapperFactory = Callable[[Store, Advance, bool], Mapper]
 
 
 class MapJob(Protocol):
-    """Splits have a `key`, a `size`, and a `block` if they carry their own text."""
+    """Splits have a `key`, a `size`, and a `frame` if they carry their own text."""
 
     @property
     def size(self) -> int:

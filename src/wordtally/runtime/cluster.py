@@ -1,15 +1,20 @@
 """The runtime on a Dask cluster. Dask schedules and retries; runs pass through scratch."""
 
+import io
 import logging
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from queue import Empty, Queue
 from typing import Any
 
-from wordtally.errors import ResourceError, UsageError, import_extra, reason
-from wordtally.runtime.base import MapJob, T, Task
-from wordtally.storage.blobs import Store
+import cloudpickle
+
+from wordtally.errors import Error, ResourceError, UsageError, import_extra, reason
+from wordtally.runtime.base import MapJob, T, Task, unexpected
+from wordtally.storage.blobs import Blob, BlobWriter, Store
+from wordtally.system.unnamed import is_unnamed
 from wordtally.version import VERSION
 
 distributed: Any = import_extra("distributed", "dask")
@@ -17,10 +22,24 @@ distributed: Any = import_extra("distributed", "dask")
 CONNECT_SECONDS = 5
 WORKER_WAIT_SECONDS = 10
 REPLACEMENT_WAIT_SECONDS = 120  # when the last worker is lost during a job
+SCALING_WAIT_SECONDS = 3600  # for an adaptive cluster, whose first worker may be in a queue
+MOST_EXPECTED_WORKERS = 64  # of an adaptive cluster with no maximum
 MAX_TASK_BYTES = 8 << 30  # of files for one map task, which is what a lost worker costs
 MAX_SHIPPED_BYTES = 8 << 20  # of text that the driver sends with one
 
 
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Let only errors of one line leave a task. A sys.exit() there would also end its worker."""
+    try:
+        yield
+    except (Error, MemoryError, OverflowError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise unexpected(error) from None
+
+
+@_explained()
 def _map_task(factory: "_Opaque", store: Store, splits: "_Opaque") -> tuple[Any, int]:
     read: list[int] = []
     mapper = factory.value(store, read.append, True)
@@ -38,8 +57,35 @@ class _Opaque:
         self.value = value
 
 
-def _call(task: _Opaque, store: Store) -> Any:
-    return task.value(store)
+@_explained()
+def _call(task: bytes, store: Store) -> Any:
+    return pickle.loads(task)(store)
+
+
+class _TaskPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Pickles tasks. A tally that only this process holds is first copied to scratch."""
+
+    def __init__(self, store: Store) -> None:
+        self.file = io.BytesIO()
+        super().__init__(self.file)
+        self.store, self.copies = store, dict[Blob, Blob]()
+
+    def reducer_override(self, value: Any) -> Any:
+        if type(value) is not Blob or not is_unnamed(value.location):
+            return super().reducer_override(value)
+        if value not in self.copies:
+            with value.open() as reader, BlobWriter(self.store) as copy:
+                for chunk in reader.chunks(0, value.size, 4 << 20):
+                    copy.write(chunk)
+                self.copies[value] = copy.finish()
+        return Blob, tuple(self.copies[value])
+
+    def pickled(self, task: Task[Any]) -> bytes:
+        self.file.seek(0)
+        self.file.truncate()
+        self.clear_memo()
+        self.dump(task)
+        return self.file.getvalue()
 
 
 def _probe() -> Callable[[str], str]:
@@ -68,9 +114,11 @@ class Cluster:
     def __init__(self, scheduler: Any, store: Store) -> None:
         self.store, self.owned = store, isinstance(scheduler, str)
         self.futures: set[Any] = set()
+        self.anchor: Any = None  # a task that makes an adaptive cluster start, and keep, a worker
         if not self.owned and not isinstance(scheduler, distributed.Client):
             raise UsageError("scheduler must be an address or a Dask Client")
         self.client = self._connect(scheduler) if self.owned else scheduler
+        self.scaling = getattr(self.client.cluster, "_adaptive", None)
         try:
             with self._failures():
                 self.slots, self.slot_memory = self._survey()
@@ -91,15 +139,17 @@ class Cluster:
             logger.setLevel(level)
 
     def _wait_for_a_worker(self, seconds: int) -> None:
+        is_scaling = self.scaling is not None and self.scaling.periodic_callback is not None
         try:
-            self.client.wait_for_workers(1, timeout=seconds)
+            self.client.wait_for_workers(1, timeout=SCALING_WAIT_SECONDS if is_scaling else seconds)
         except TimeoutError:
             raise ResourceError(
                 "the scheduler has no workers; start some with dask worker"
             ) from None
 
     def _survey(self) -> tuple[int, int | None]:
-        """How many tasks can run at once, and the memory that the poorest of them has."""
+        """Return how many tasks can run at once, and the memory that the poorest of them has."""
+        self.anchor = self.client.submit(int, pure=False)
         self._wait_for_a_worker(WORKER_WAIT_SECONDS)
         workers = self.client.scheduler_info(n_workers=-1)["workers"].values()
         # Dask starts to spill and pause a worker from 60% of its limit.
@@ -108,7 +158,11 @@ class Cluster:
             for w in workers
             if w["memory_limit"]
         ]
-        return max(1, sum(worker["nthreads"] for worker in workers)), min(spare, default=None)
+        slots = sum(worker["nthreads"] for worker in workers)
+        if self.scaling is not None and workers:  # it grows only if there are tasks to grow for
+            expected = min(self.scaling.maximum, MOST_EXPECTED_WORKERS)
+            slots = max(slots, int(slots // len(workers) * expected))
+        return max(1, slots), min(spare, default=None)
 
     def _shared(self) -> Store:
         return Store(self.store.folder())
@@ -154,8 +208,8 @@ class Cluster:
         read = shipped = 0.0
         for split in job.splits():
             group.append(split)
-            shipped += split.size if split.block else 0
-            read += 0 if split.block else split.size
+            shipped += split.size if split.frame else 0
+            read += 0 if split.frame else split.size
             if shipped >= MAX_SHIPPED_BYTES or read >= target > 0:
                 yield group
                 group, shipped, read = [], 0, read % target if target else 0
@@ -178,7 +232,9 @@ class Cluster:
 
     def run(self, tasks: Sequence[Task[T]], small: bool) -> Iterator[T]:
         with self._failures():
-            for future in [self._submit(_call, _Opaque(task), self._shared()) for task in tasks]:
+            store = self._shared()
+            pickler = _TaskPickler(store)
+            for future in [self._submit(_call, pickler.pickled(task), store) for task in tasks]:
                 yield self._result(future)
 
     def has_workers(self) -> bool:
@@ -192,6 +248,7 @@ class Cluster:
             if self.futures:
                 self.client.cancel(list(self.futures))
             self.futures.clear()
+            self.anchor = None
             if self.owned:
                 self.owned = False
                 self.client.close(timeout=1)

@@ -11,6 +11,7 @@ from wordtally.errors import ResourceError, reason
 from wordtally.runtime.base import MapperFactory
 from wordtally.runtime.channel import Channel
 from wordtally.runtime.worker import DIED, DONE, FAILED, serve
+from wordtally.system import unnamed
 from wordtally.system.processes import CAN_FORK, Process, Watcher, should_fork
 
 
@@ -21,6 +22,7 @@ class Worker:
         self.unsaved: list[Any] = []  # the keys of its splits, or of its task
         self.bytes_read = 0  # in those splits
         self.saved_at = time.monotonic()
+        self.files = set(unnamed.OPEN)  # that it inherits
 
     def is_due(self, interval: float) -> bool:
         """Return whether it is time to ask for a commit."""
@@ -84,6 +86,11 @@ class Crew:
             self.ask(worker, "load", (self.folder, self.pickled))
             if self.factory is None:  # this load cannot fail, so a task may queue behind it
                 self.idle[worker] = None
+
+    def renew(self) -> None:
+        """Dismiss workers that are too old to have inherited a file which a task may name."""
+        if any(not worker.files.issuperset(unnamed.OPEN) for worker in self.workers.values()):
+            self.dismiss()
 
     def free_worker(self) -> Worker | None:
         """Return an idle worker, which is started now if there is room for it."""

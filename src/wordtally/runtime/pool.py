@@ -24,7 +24,7 @@ class Pool:
         self.results: dict[int, Any] = {}
 
     def _outcomes(self, wait: bool) -> Iterator[tuple[Worker, str | None, Any]]:
-        """(worker, request, result) for each request that is done. The dead have no request."""
+        """Yield (worker, request, result) for each request that is done, or None for a death."""
         for worker, request, (kind, value, bytes_read) in self.crew.replies(wait):
             if self.job:
                 self.job.advance(bytes_read)
@@ -45,12 +45,15 @@ class Pool:
             raise ResourceError(f"workers died {MAX_ATTEMPTS} times on the same work: {cause}")
 
     def _taker(self, split: Any) -> Worker | None:
-        """A block may wait at a busy worker, and so be ready while the driver decodes another."""
-        worker, block = self.crew.free_worker(), split.block
-        if worker or block is None or block.ends is not None:
+        """Return a worker for the split, if one can take it now.
+
+        A frame may wait at a busy worker, and so be ready while the driver decodes another.
+        """
+        worker, frame = self.crew.free_worker(), split.frame
+        if worker or frame is None or not frame.is_light:
             return worker
         feeding = (w for w in self.crew.workers.values() if w.requests == ["feed"])
-        return next((w for w in feeding if w.channel.can_share(len(block.data))), None)
+        return next((w for w in feeding if w.channel.can_share(len(frame.data))), None)
 
     def map(self, job: MapJob, splits: Iterator[Any]) -> Iterator[Any]:
         """Yield the commits of the job, whose factory the crew has taken."""
@@ -59,7 +62,7 @@ class Pool:
         while True:
             while upcoming is not None and (worker := self._taker(upcoming)):
                 worker.unsaved.append(upcoming.key)
-                crew.ask(worker, "feed", upcoming, bulky=upcoming.block is not None)
+                crew.ask(worker, "feed", upcoming, bulky=upcoming.frame is not None)
                 upcoming = next(splits, None)
             for worker in [w for w in crew.idle if w.unsaved] if upcoming is None else ():
                 crew.ask(worker, "commit", True)
@@ -82,6 +85,7 @@ class Pool:
     def run(self, tasks: Sequence[Task[T]]) -> Iterator[T]:
         self.tasks, self.waiting, self.results = tasks, deque(range(len(tasks))), {}
         self.losses.clear()
+        self.crew.renew()
         for index in range(len(tasks)):
             while index not in self.results:
                 self._exchange(wait=True)

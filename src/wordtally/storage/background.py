@@ -1,28 +1,28 @@
-"""Slow calls, which the driver leaves to a few threads while it feeds the workers."""
+"""A slow call, which the driver leaves to a thread while it feeds the workers."""
 
-from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 
 class Background:
-    """Not concurrent.futures, whose import takes a tenth of a small job's time."""
+    """Runs one call at a time. Importing concurrent.futures takes a tenth of a small job's time."""
 
-    def __init__(self, threads: int) -> None:
-        self.threads, self.running = threads, deque[Any]()
+    def __init__(self, _threads: int = 1) -> None:
+        self.thread: Any = None
         self.failure: Exception | None = None
 
     def start(self, call: Callable[[], object]) -> None:
+        """Wait for the call before, and begin this one."""
         from threading import Thread
 
-        self.wait(leaving=self.threads - 1)
+        self.wait()
         thread = Thread(target=self._run, args=[call])
         try:
             thread.start()
         except RuntimeError:  # the system allows no more threads, or Python is shutting down
             call()
         else:
-            self.running.append(thread)
+            self.thread = thread
 
     def _run(self, call: Callable[[], object]) -> None:
         try:
@@ -31,12 +31,11 @@ class Background:
             self.failure = error
 
     def is_idle(self) -> bool:
-        return not any(thread.is_alive() for thread in self.running)
+        return self.thread is None or not self.thread.is_alive()
 
-    def wait(self, leaving: int = 0) -> None:
-        """Raises what any call has raised."""
-        while len(self.running) > leaving:
-            self.running[0].join()
-            self.running.popleft()
+    def wait(self) -> None:
+        """Wait for the call, and raise what it or any before it has raised."""
+        if self.thread is not None:
+            self.thread.join()
         if self.failure:
             raise self.failure

@@ -63,7 +63,7 @@ class Held:
         if self.file is None:
             self.data = [b"".join(self.data)]
             return Blob("", self.size, self.data[0])
-        return Blob(self.file.location, self.size)
+        return Blob(self.file.share(), self.size)
 
     def __reduce__(self) -> tuple[Any, ...]:
         with self.blob().open() as reader:

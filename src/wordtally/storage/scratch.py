@@ -7,19 +7,17 @@ One that is kept for --resume has a name that its command finds again, and a loc
 import os
 import time
 from contextlib import suppress
-from functools import partial
 
 from wordtally.errors import ResourceError
-from wordtally.storage.background import Background
-from wordtally.storage.blobs import MARKER, Blob, Store, scratch_error
+from wordtally.storage.blobs import MARKER, Store, scratch_error
 from wordtally.storage.remote import is_url, stored
 from wordtally.system import owners
-from wordtally.system.machine import temporary_folder
+from wordtally.system.machine import open_file_limit, temporary_folder
 
 PREFIX = "wordtally-scratch-"
 RESUMABLE = PREFIX + "resume-"
 IN_MEMORY = 8 << 20
-SLOW_TO_REMOVE = 2 << 20
+LEAST_OPEN_FILES = 24  # a worker's pipes, a merge of two runs, the outputs and an import
 
 
 def remove_folder(folder: str) -> None:
@@ -43,16 +41,14 @@ class Scratch(Store):
         super().__init__("")
         self.parent, self.resume_key, self.prefix, self.lock = parent, resume_key, prefix, -1
         self.allowance = 0 if resume_key else IN_MEMORY
-        self.removals = Background(4)
-
-    def remove(self, blob: Blob) -> None:
-        if blob.size < SLOW_TO_REMOVE:
-            super().remove(blob)
-        else:
-            self.removals.start(partial(super().remove, blob))
 
     def prepare(self) -> str:
         """Check the parent folder, and clear it of what dead jobs left."""
+        if (limit := open_file_limit()) < LEAST_OPEN_FILES:
+            raise ResourceError(
+                f"a job needs {LEAST_OPEN_FILES} open files, but the limit is {limit};"
+                " raise it with ulimit -n 1024"
+            )
         parent = self.parent or temporary_folder()
         if not is_url(parent):
             parent = os.path.abspath(parent)
@@ -105,7 +101,6 @@ class Scratch(Store):
         self._folder = folder
 
     def close(self, keep: bool = False) -> None:
-        self.removals.wait()
         if self.lock >= 0:
             os.close(self.lock)
         if is_url(self._folder):

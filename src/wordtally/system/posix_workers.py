@@ -79,7 +79,7 @@ class Process:
         """Start as a fresh interpreter."""
         import subprocess
 
-        files = dict(unnamed.OPEN)  # this also keeps them open until the worker has them
+        files = unnamed.shared()  # this also keeps them open until the worker has them
         inherited = {location: file.fd for location, file in files.items()}
         arguments = interpreter_arguments(__name__, serve, self.theirs, os.getpid(), inherited)
         with self._starting():
@@ -155,6 +155,8 @@ def _begin(serve: Serve | str, descriptors: tuple[int, ...], parent: int) -> NoR
 def main(serve: str, descriptors: tuple[int, ...], parent: int, files: dict[str, int]) -> NoReturn:
     """Run a spawned worker."""
     inherited = [unnamed.Unnamed(fd, location) for location, fd in files.items()]
-    for fd in (*descriptors, *(file.fd for file in inherited)):
+    for file in inherited:
+        file.share()
+    for fd in (*descriptors, *files.values()):
         os.set_inheritable(fd, False)
     _begin(serve, descriptors, parent)

@@ -21,7 +21,11 @@ class Unnamed:
     def __init__(self, fd: int, location: str = "") -> None:
         self.fd, self.location = fd, location or PREFIX + os.urandom(12).hex()
         weakref.finalize(self, os.close, fd).atexit = False
+
+    def share(self) -> str:
+        """Return the location. Workers that start from now on can read the file there."""
         OPEN[self.location] = self
+        return self.location
 
     @classmethod
     def create(cls, folder: str) -> "Unnamed":
@@ -43,6 +47,16 @@ def copy_descriptor(fd: int) -> int:
     import fcntl
 
     return fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, 3)
+
+
+def shared() -> dict[str, Unnamed]:
+    """Return the files that a new worker inherits, by location. Other threads may add some."""
+    return {file.location: file for reference in OPEN.valuerefs() if (file := reference())}
+
+
+def is_unnamed(location: str) -> bool:
+    """Return whether only this process and its workers can read what is at a location."""
+    return location in OPEN
 
 
 def reopen(location: str) -> int:
