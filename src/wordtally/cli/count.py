@@ -1,5 +1,6 @@
 """wordtally count"""
 
+from collections.abc import Collection
 from typing import Any
 
 from wordtally.cli.arguments import Parser
@@ -24,9 +25,9 @@ def configure(parser: Parser) -> None:
   wordtally count corpus.zip --tokenizer gpt2 -o pieces.tally"""
 
 
-def execute(arguments: dict[str, Any]) -> None:
+def execute(arguments: dict[str, Any], allowed: Collection[str] = COUNT_OPTIONS) -> None:
     inputs = arguments.pop("inputs")
-    options = make_options(arguments)
+    options = make_options(arguments, allowed)
     stop_words = arguments["stop_words"] and identity(arguments["stop_words"])
     if stop_words and options.output and stop_words == identity(options.output):
         raise UsageError(f"{options.output} is an input, so it cannot also be the output")

@@ -71,10 +71,6 @@ class Frame(NamedTuple):
     context: tuple[bytes, ...] = ()  # the tokens before it that n-grams need
     is_light: bool = True  # all but its data is small, so it can wait in a pipe
 
-    @property
-    def ends(self) -> bool | None:
-        return None if self.is_light else True
-
 
 class Documents(NamedTuple):
     """The text data[start:end], parsed and ready to count."""
