@@ -1,5 +1,6 @@
 """The job of `wordtally bpe`: count a corpus or add up tallies, and train on the sum."""
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -13,7 +14,9 @@ from wordtally.engine.driver import Driver
 from wordtally.engine.lists import is_listed
 from wordtally.engine.mapstage import Corpus
 from wordtally.engine.reducetask import Stage
-from wordtally.errors import InputError, UsageError
+from wordtally.errors import Error, InputError, UsageError
+from wordtally.inputs.finding import Finder
+from wordtally.inputs.finding.rules import Rules
 from wordtally.jobs.job import Job, Report, find_corpus, open_job
 from wordtally.jobs.tallies import open_tallies
 from wordtally.options import FILE_OPTIONS, RESOURCE_OPTIONS, Options, flag, make_options
@@ -36,8 +39,21 @@ BPE_OPTIONS = (
 CHOICES = f"{', '.join(PRE_TOKENIZERS[:-1])} or {PRE_TOKENIZERS[-1]}"
 
 
-def names_tallies(path: str) -> bool:
-    return path.endswith(".tally")
+class _OutsideArchives(Rules):
+    opens_archives = False
+
+
+def names_tallies(path: str, options: Options) -> bool:
+    """Whether a path is a .tally file, or a folder or a glob that holds nothing else."""
+    if path.endswith(".tally") or path == "-" or os.path.isfile(path):
+        return path.endswith(".tally")
+    finder = Finder(Options(memory=options.memory), dialect=_OutsideArchives)
+    try:
+        finder.add(path)
+        names = [source.name for source in finder.found().sources]
+    except Error:
+        return False  # reading it as a corpus will say what is wrong
+    return bool(names) and all(name.endswith(".tally") for name in names)
 
 
 def _scale(factor: int, batches: Batches, store: Store) -> list[Run]:
@@ -119,7 +135,7 @@ def train(inputs: Sequence[str | Counts] | Corpus, given: Mapping[str, Any]) -> 
     if options.output:
         file_format(options.output)
     if not isinstance(inputs, Corpus):
-        are_tallies = {not isinstance(item, str) or names_tallies(item) for item in inputs}
+        are_tallies = {not isinstance(item, str) or names_tallies(item, options) for item in inputs}
         refuse_any((len(are_tallies) > 1, "give either tallies or a corpus, not both"))
         if True in are_tallies:
             return _train_on_tallies(inputs, options, given)
