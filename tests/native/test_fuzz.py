@@ -72,7 +72,7 @@ def test_tokenizers(monkeypatch):
         checked = make_options({**options, "errors": errors})
         monkeypatch.setenv("WORDTALLY_KERNEL", rng.choice(kernels()))
         choose_kernel()
-        text = data.decode(errors="replace").replace("\0", "\ufffd")
+        text = data.decode(errors="replace").replace("\0", " ")
         try:
             found = mapped(checked, data)
         except NotText:
