@@ -8,10 +8,12 @@ from wordtally.api.running import paths_of, warned
 from wordtally.engine.counts import Counts
 from wordtally.engine.mapstage import Corpus
 from wordtally.errors import UsageError
-from wordtally.inputs.texts import texts_source
+from wordtally.inputs.formats.strings import texts_source
+from wordtally.options.formats import RECORDS
+from wordtally.options.signatures import takes
 from wordtally.table import PathLike, Table
 from wordtally.tally import Tally, WordTable
-from wordtally.training.job import train
+from wordtally.training.job import BPE_OPTIONS, train
 from wordtally.training.vocabulary import Bpe
 
 Input = Tally | Table | PathLike
@@ -26,6 +28,7 @@ def _opened(item: Input) -> str | Counts:
     return paths_of([table])[0]
 
 
+@takes(tuple(name for name in BPE_OPTIONS if name != "vocab_size"))
 def train_bpe(
     inputs: Input | Iterable[Input] = (),
     vocab_size: int | None = None,
@@ -39,7 +42,7 @@ def train_bpe(
     items: list[Any] = [inputs] if is_one or not isinstance(inputs, Iterable) else list(inputs)
     if bool(items or options.get("files_from")) == (texts is not None):
         raise UsageError("give either tallies, paths or texts=")
-    source = [*map(_opened, items)] if texts is None else Corpus([texts_source(texts)], "texts")
+    source = [*map(_opened, items)] if texts is None else Corpus([texts_source(texts)], RECORDS)
     bpe, report = train(source, {**options, "vocab_size": vocab_size})
     bpe.stats = warned(report)
     return bpe
