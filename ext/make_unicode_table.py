@@ -33,10 +33,10 @@ FLAGS = {
     "PUNCTUATING": r"[\p{P}\p{S}]",
     "COMPATIBLE": r"\P{NFKC_QC=Y}",
     "UNSPACED": (
-        r"[[\p{Han}\p{Hiragana}\p{WB=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-        r"&&[\p{L}\p{M}\p{Nl}\p{WB=Katakana}]]"
+        r"[\p{Han}\p{Hiragana}\p{WB=Katakana}"
+        r"[\p{LB=SA}&&[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]]"
     ),
-    "INVISIBLE": r"[\xad\u2060-\u2064\ufeff\p{Bidi_Control}\p{Variation_Selector}]",
+    "INVISIBLE": r"[\xad\u2060\p{Bidi_Control}\p{Variation_Selector}]",
     "VARIANT": r"[\ufb00-\ufb06\u0132\u0133\p{dt=Wide}\p{dt=Narrow}]",
 }
 HEADER = '''\
@@ -52,6 +52,9 @@ def main() -> None:
         sys.exit("this version of regex does not hold Unicode 17")
     everything = "".join(map(chr, range(0x110000)))
     values = {rf"\p{{WB={name}}}": value for value, name in enumerate(WORD_BREAKS.split())}
+    # ICU's tailoring: Hangul syllables join only each other, so Debian을 is Debian and a particle.
+    values[r"[\uac00-\ud7a3]"] = len(values)
+    values[r"[\p{WB=ALetter}--[\uac00-\ud7a3]]"] = values.pop(r"\p{WB=ALetter}")
     values |= {pattern: 32 << bit for bit, pattern in enumerate(FLAGS.values())}
     properties = [0] * len(everything)
     for pattern, value in values.items():

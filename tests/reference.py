@@ -15,6 +15,15 @@ KINDS = (
 )
 LETTER = {"ALetter", "Hebrew_Letter"}
 POINT = {"MidNumLet", "Single_Quote"}
+UNSPACED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{WB=Katakana}]|(?=\p{LB=SA})[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+)
+ELIDED = {
+    "ca": "[dlmnst]",
+    "fr": "[cçdjlmnst]|(jus|lors|puis|quoi)?qu",
+    "it": "[cdlmnstv]|(a|da|de|ne|su)(ll|gl)|(co|pe|be|que)ll|ch|gl|(|alc|ciasc|ness|qualc)un|anch"
+    "|buon|(ce|ve|tre|nie|sa|qua)nt|com|(qual)?cos|dov|grand|mezz|qual|quand|quest|senz|sott|tutt",
+}
 
 
 def nfc(text):
@@ -28,6 +37,8 @@ def lines_of(text):
 
 @cache
 def kind_of(character):
+    if "가" <= character <= "힣":
+        return "Hangul"
     return next((k for k in KINDS.split() if regex.match(rf"\p{{WB={k}}}", character)), "Other")
 
 
@@ -53,6 +64,7 @@ def joined(text, at):
         or (z == b == "Numeric" and a in number)
         or (a == c == "Numeric" and b in number)
         or a == b == "Katakana"
+        or a == b == "Hangul"
         or (a in word | {"Katakana", "ExtendNumLet"} and b == "ExtendNumLet")
         or (a == "ExtendNumLet" and b in word | {"Katakana"})
         or (b == "Regional_Indicator" and flags % 2 == 1)
@@ -60,30 +72,126 @@ def joined(text, at):
 
 
 @cache
-def words_of(token):
+def segments_of(token):
+    if UNSPACED.search(token):
+        from icu4py.breakers import WordBreaker
+
+        return list(WordBreaker(token, ""))
     cuts = [0, *(at for at in range(1, len(token)) if not joined(token, at)), len(token)]
-    segments = [token[a:b] for a, b in pairwise(cuts)]
-    return [s.replace("’", "'") for s in segments if any(c.isalnum() for c in s)]
+    return [token[a:b] for a, b in pairwise(cuts)]
 
 
-def tokens(text, tokenizer="whitespace", pattern=None, lower=False, stop_words=(), ngram=(1, 1)):
-    text = nfc(text.replace("\ufeff", ""))
+def plain(text):
+    """The text as the `words` tokenizer reads it."""
+    text = re.sub(r"\x1b(\[[0-?]*[mK]|\(B|(\[[0-?]*[@-~]))", lambda m: " " * bool(m[2]), text)
+    text = regex.sub(r"[\xad\u2060\p{Bidi_Control}\p{Variation_Selector}]", "", text)
+    variant = r"[Ĳĳ\ufb00-\ufb06\u3000\uff01-\uffee]"
+    return re.sub(variant, lambda m: unicodedata.normalize("NFKC", m[0]), text)
+
+
+def elisions_of(word, language, before_apostrophe):
+    """A word's parts. `before_apostrophe` says that an apostrophe follows it, as in l'1."""
+    head, apostrophe, rest = word.partition("'")
+    if re.fullmatch(ELIDED[language], head.lower()) and (apostrophe or before_apostrophe):
+        return [f"{head}'", *(elisions_of(rest, language, before_apostrophe) if rest else [])]
+    match = language == "ca" and re.fullmatch(r"(.+)('(?:ls?|ns?|[mst]))", word, re.IGNORECASE)
+    return list(match.groups()) if match else [word]
+
+
+def words_of(token, language=None, segment=segments_of):
+    segments = [part.replace("’", "'") for part in segment(token)]
+    found = []
+    for before, part, after in zip(["", *segments], segments, [*segments[1:], ""], strict=False):
+        if not any(c.isalnum() for c in part):
+            continue
+        if language in ELIDED:
+            is_open = after[:1] == "'" and part[-1] != "_"
+            is_open &= not (before.endswith(("'", "‘")) and part[0] != "_")
+            found += elisions_of(part.strip("_"), language, is_open)
+        else:
+            found.append(part.strip("_"))
+    return found
+
+
+def regex_for(pattern):
+    return regex if isinstance(pattern, str) and re.search(r"\\[pP]|\[:", pattern) else re
+
+
+def matches_of(pattern, line):
+    for match in regex_for(pattern).finditer(pattern, line):
+        groups = match.groups() or [match[0]]
+        if token := next((group for group in groups if group is not None), ""):
+            yield token
+
+
+@cache
+def root_of(word, language, lemma):
+    if lemma:
+        import simplemma
+
+        return simplemma.lemmatize(word, language)
+    import Stemmer
+
+    return Stemmer.Stemmer(language).stemWord(word) or word
+
+
+def tokens(
+    text,
+    tokenizer=None,
+    pattern=None,
+    lower=False,
+    stop_words=(),
+    ngram=(1, 1),
+    *,
+    language=None,
+    casefold=False,
+    normalize="nfc",
+    stem=False,
+    lemma=False,
+    keep=None,
+    segment=segments_of,
+):
+    tokenizer = tokenizer or ("words" if language and not pattern else "whitespace")
+
+    def normal(text):
+        if normalize == "none":
+            return text
+        return unicodedata.normalize(normalize.upper(), text.replace("\ufeff", ""))
+
+    def cased(word):
+        if not (lower or casefold or stem or lemma):
+            return word
+        if language in ("az", "tr"):
+            word = re.sub("İ|I\u0307", "i", word).replace("I", "ı")
+        return normal(word.casefold() if casefold else word.lower())
+
+    def words(text):
+        pieces = normal(plain(normal(text))).split()
+        return [word for piece in pieces for word in words_of(piece, language, segment)]
+
+    stops = {cased(normal(word)) for word in stop_words}
     if pattern:
-        group = min(re.compile(pattern).groups, 1)
-        found = [
-            m[group] for line in lines_of(text) for m in re.finditer(pattern, line) if m[group]
-        ]
+        found = [token for line in lines_of(normal(text)) for token in matches_of(pattern, line)]
     elif callable(tokenizer):
-        found = [token for line in lines_of(text) for token in tokenizer(line) if token.strip()]
+        lines = lines_of(normal(text))
+        found = [token for line in lines for token in tokenizer(line) if token.strip()]
     elif tokenizer == "line":
-        found = [line for line in lines_of(text) if line]
+        found = [line for line in lines_of(normal(text)) if line]
     elif tokenizer == "words":
-        found = [word for token in text.split() for word in words_of(token)]
+        found = words(text)
+        stops = {cased(word) for entry in stop_words for word in words(entry)}
+        if language in ELIDED:
+            stops |= {f"{word}'" for word in stops if re.fullmatch(ELIDED[language], word.lower())}
+        if language == "ca":
+            stops |= {f"'{word}" for word in stops}
     else:
-        found = text.split()
-    fold = (lambda word: nfc(word.lower())) if lower else nfc if stop_words else None
-    stops = {fold(word) for word in stop_words}
-    found = [word for word in (map(fold, found) if lower else found) if word not in stops]
+        found = normal(text).split()
+    found = [word for word in map(cased, found) if word not in stops]
+    if stem or lemma:
+        found = [root_of(word, language, lemma) if len(word) <= 200 else word for word in found]
+        found = list(map(cased, found)) if lemma else found
+    if keep:
+        found = [word for word in found if regex_for(keep).fullmatch(keep, word)]
     sizes = range(ngram[0], ngram[1] + 1)
     return [" ".join(found[i : i + n]) for n in sizes for i in range(len(found) - n + 1)]
 
@@ -112,16 +220,17 @@ def rows(
     for _, counts in each:
         total.update(counts)
         df.update(counts.keys())
-    all_tokens = total.total()
+    undropped = {k: v for k, v in token_options.items() if k not in ("stop_words", "keep", "ngram")}
+    running = [len(tokens(text, **undropped)) if per_million else 0 for _, text in documents]
 
-    def rate(count):
-        return (count * 1e6 / all_tokens,) if per_million else ()
+    def rate(count, words):
+        return (count * 1e6 / words,) if per_million else ()
 
     if not (per_document or tfidf):
         chosen = ordered(total, sort, top, min_count)
-        return [(word, n, *[df[word]] * doc_freq, *rate(n)) for word, n in chosen]
+        return [(word, n, *[df[word]] * doc_freq, *rate(n, sum(running))) for word, n in chosen]
     result = []
-    for name, counts in each:
+    for (name, counts), words in zip(each, running, strict=True):
         if weighting == "log10":
             weights = {
                 w: (1 + math.log10(n)) * math.log10(1 + len(each) / df[w])
@@ -132,7 +241,7 @@ def rows(
             norm = math.hypot(*raw.values())
             weights = {word: weight / norm for word, weight in raw.items()}
         chosen = ordered(counts, sort, top, min_count)
-        result += [(name, word, n, *[weights[word]] * tfidf, *rate(n)) for word, n in chosen]
+        result += [(name, word, n, *[weights[word]] * tfidf, *rate(n, words)) for word, n in chosen]
     return result
 
 

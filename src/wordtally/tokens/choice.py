@@ -39,11 +39,10 @@ def _function_scheme(function: Callable[[str], Any], options: Options) -> Scheme
 def scheme_for(options: Options) -> Scheme:
     """Return how the tokenizer of these options cuts text."""
     if options.pattern is not None and options.whole_documents:
-        import re
-
+        from wordtally.options.patterns import compiled
         from wordtally.tokens.patterns import finder
 
-        return _function_scheme(finder(re.compile(options.pattern, options.pattern_flags)), options)
+        return _function_scheme(finder(compiled(options.pattern, options.pattern_flags)), options)
     if options.pattern is not None:
         return pattern_scheme(options)._replace(keep_blank=True)
     if isinstance(options.tokenizer, str):

@@ -1,10 +1,11 @@
-"""What a regular expression can and cannot see, which decides how fast it can be run."""
+"""Works out what a regular expression can see, which decides how fast it can be run."""
 
 import re
 from collections.abc import Callable, Iterator
 from re import _constants as op  # type: ignore[attr-defined]
-from re import _parser  # type: ignore[attr-defined]
 from typing import Any, NamedTuple
+
+from wordtally.options.patterns import REPEATS, compile_with, parse
 
 CATEGORIES = {
     op.CATEGORY_DIGIT: r"\d",
@@ -14,7 +15,7 @@ CATEGORIES = {
     op.CATEGORY_WORD: r"\w",
     op.CATEGORY_NOT_WORD: r"\W",
 }
-REPEATS = (op.MAX_REPEAT, op.MIN_REPEAT, op.POSSESSIVE_REPEAT)
+ONE_CHARACTER = (op.IN, op.LITERAL, op.NOT_LITERAL)
 BOUNDARY = (op.AT, op.AT_BOUNDARY)
 WORD_CHARACTER = (op.IN, [(op.CATEGORY, op.CATEGORY_WORD)])
 # ASCII that is no word character, has no case, and never combines with a mark that follows.
@@ -31,13 +32,33 @@ class Analysis(NamedTuple):
     least: int = 1  # the shortest such run
 
 
+def locator(pattern: re.Pattern[str]) -> Callable[[str], list[tuple[int, int]]]:
+    """Return a function from text to the spans of its tokens."""
+    groups = range(1, pattern.groups + 1) or [0]
+
+    def locate(text: str) -> list[tuple[int, int]]:
+        spans = []
+        for match in pattern.finditer(text):
+            for group in groups:
+                start, end = match.span(group)
+                if start >= 0:  # the first group that took part
+                    spans += [(start, end)] if start < end else []
+                    break
+        return spans
+
+    return locate
+
+
 def finder(pattern: re.Pattern[str]) -> Callable[[str], list[str]]:
+    """Return a function from text to its tokens, among which empty ones mean nothing."""
     if pattern.groups < 2:
         return pattern.findall
-    return lambda line: [groups[0] for groups in pattern.findall(line)]
+    locate = locator(pattern)
+    return lambda text: [text[start:end] for start, end in locate(text)]
 
 
 def _class_text(kind: Any, value: Any) -> str:
+    """Return a node that matches one character, as it is written within brackets."""
     if kind is op.LITERAL:
         return re.escape(chr(value))
     if kind is op.RANGE:
@@ -54,7 +75,7 @@ def _class_text(kind: Any, value: Any) -> str:
 
 
 def _classes(nodes: Any) -> Iterator[str]:
-    """Every class of characters that the pattern can match or look at."""
+    """Yield every class of characters that the pattern can match or look at."""
     for kind, value in nodes:
         if kind in REPEATS:
             yield from _classes(value[2])
@@ -70,26 +91,30 @@ def _classes(nodes: Any) -> Iterator[str]:
 
 
 def _run(nodes: list[Any]) -> tuple[Any, int] | None:
-    """(class, least) if the pattern is one class, repeated greedily without bound."""
+    """Return (class, least) if the pattern is one class, repeated greedily without bound."""
     if nodes[:1] == nodes[-1:] == [BOUNDARY]:
         run = _run(nodes[1:-1])
         return run if run and run[0] == WORD_CHARACTER else None
     if not nodes or nodes[-1][0] is not op.MAX_REPEAT:
         return None
     least, most, repeated = nodes[-1][1]
-    if most is not op.MAXREPEAT or len(repeated) != 1 or repeated[0][0] is not op.IN:
+    if most is not op.MAXREPEAT or len(repeated) != 1 or repeated[0][0] not in ONE_CHARACTER:
         return None
     if any(node != repeated[0] for node in nodes[:-1]):
         return None
     return repeated[0], least + len(nodes) - 1
 
 
-def analyse(pattern: re.Pattern[str]) -> Analysis:
-    nodes, flags = _parser.parse(pattern.pattern, pattern.flags), pattern.flags & ~re.VERBOSE
+def analyse(text: str, flags: int) -> Analysis:
+    nodes, stand_ins = parse(text, flags)
     try:
-        seen = re.compile("|".join(_classes(nodes)) or "(?!)", flags)
+        classes = list(_classes(nodes))
     except Opaque:
         return Analysis(b"")
+    if stand_ins and r"[\{]" in classes:  # to `regex`, this may open a rule for inexact matches
+        return Analysis(b"")
+    any_class = "|".join(classes).translate(stand_ins) or "(?!)"
+    seen = compile_with(bool(stand_ins), any_class, flags & ~re.VERBOSE.value)
     blanks = "".join(c for c in CUTTABLE if not seen.match(c))
     if " " not in blanks:
         return Analysis(b"")

@@ -3,9 +3,9 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from wordtally._native.core.bits cimport is_ascii, load, store
-from wordtally._native.core.memory cimport Buffer, append, reserve
+from wordtally._native.core.memory cimport Buffer, reserve
 from wordtally._native.tokenize.repair cimport normalized
-from wordtally._native.tokenize.segment cimport END_OF_TOKEN
+from wordtally._native.tokenize.segment cimport END_OF_TOKEN, emit_text
 from wordtally._native.tokenize.unicode cimport COMPATIBLE, UNCLEAN, decode, encode, inspect
 
 cdef extern from "Python.h" nogil:
@@ -81,7 +81,4 @@ cdef int emit_by_character(
 
 # A function that mentions the GIL takes it on every call, so this one is kept apart.
 cdef int emit_slowly(Casing self, const uint8_t* token, size_t size, Buffer out) except -1 with gil:
-    cdef bytes encoded = self.apply(token[:size].decode()).encode()
-    append(out, <const char*>encoded, len(encoded) + 1)
-    out.data[out.size - 1] = END_OF_TOKEN
-    return 0
+    return emit_text(out, self.apply(token[:size].decode()))

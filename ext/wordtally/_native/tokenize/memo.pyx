@@ -1,14 +1,14 @@
 """A table of the answers that a Python function gave."""
 cimport cython
-from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
+from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t, uint8_t
 
 from wordtally._native.combine.combiner cimport NUMBER, Combiner
 from wordtally._native.core.bits cimport copy
-from wordtally._native.core.memory cimport Buffer, append, extend
+from wordtally._native.core.memory cimport Buffer, extend
 from wordtally._native.reduce.sort cimport SORT_BYTES
 from wordtally._native.tokenize.scanner cimport Span
-from wordtally._native.tokenize.segment cimport END_OF_TOKEN
+from wordtally._native.tokenize.segment cimport END_OF_TOKEN, emit_text
 
 
 @cython.final
@@ -39,12 +39,8 @@ cdef class Memo:
 
 
 cdef int ask(Memo self, const uint8_t* word, size_t size) except -1 with gil:
-    cdef Py_ssize_t length
-    cdef const char* encoded
     token = self.function(PyUnicode_DecodeUTF8(<const char*>word, size, NULL))
     if token:
-        encoded = PyUnicode_AsUTF8AndSize(token, &length)
-        append(self.answers, encoded, length + 1)
-        self.answers.data[self.answers.size - 1] = END_OF_TOKEN
+        emit_text(self.answers, token)
     (<size_t*>extend(self.ends, sizeof(size_t)))[0] = self.answers.size
     return 0

@@ -25,6 +25,17 @@ cdef class Segmenter:
     ) except -1 nogil
 
 
+cdef class Spaces(Segmenter):
+    # As `cut`, for a part of the chunk that holds no space.
+    cdef int piece(
+        self, const uint8_t* text, const uint8_t* end, uint32_t properties, Buffer out
+    ) except -1 nogil
+
+
+# As `emit`, for a str.
+cdef int emit_text(Buffer out, str token) except -1
+
+
 cdef inline int emit(Buffer out, const uint8_t* token, size_t size) except -1 nogil:
     cdef uint8_t* target = reserve(out, size + 1)
     copy(target, token, size)

@@ -3,11 +3,9 @@ cimport cython
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
 from libc.stdint cimport uint8_t, uint32_t
 
-from wordtally._native.core.memory cimport Buffer, Pages, append, map_pages, reserve, unmap_pages
-from wordtally._native.tokenize.unicode cimport ALPHANUMERIC, LETTER_OR_DIGIT, NONSPACING
-from wordtally._native.tokenize.unicode cimport PROPERTIES, PUNCTUATING
-from wordtally._native.tokenize.unicode cimport SPACE, decode
-from wordtally._native.tokenize.wordbreak cimport segment_end
+from wordtally._native.core.memory cimport Buffer, Pages, append, map_pages, unmap_pages
+from wordtally._native.tokenize.unicode cimport LETTER_OR_DIGIT, NONSPACING, PROPERTIES
+from wordtally._native.tokenize.unicode cimport PUNCTUATING, SPACE, decode
 
 
 cdef class Segmenter:
@@ -26,7 +24,7 @@ cdef class Spaces(Segmenter):
     """Cuts at the Unicode spaces, which the scan does not see."""
 
     cdef int piece(
-        self, const uint8_t* text, const uint8_t* end, uint32_t wanted, Buffer out
+        self, const uint8_t* text, const uint8_t* end, uint32_t properties, Buffer out
     ) except -1 nogil:
         return emit(out, text, end - text)
 
@@ -41,37 +39,6 @@ cdef class Spaces(Segmenter):
                 self.piece(text, before, properties, out)
                 text = at
         return self.piece(text, end, properties, out)
-
-
-@cython.final
-cdef class Words(Spaces):
-    """The word segments that hold a letter or a digit, with ’ written as '."""
-
-    def __cinit__(self):
-        self.finds_punctuation = True
-
-    cdef int piece(
-        self, const uint8_t* text, const uint8_t* end, uint32_t wanted, Buffer out
-    ) except -1 nogil:
-        cdef const uint8_t* stop
-        cdef uint32_t properties
-        cdef uint8_t* target
-        while text < end:
-            stop = segment_end(text, end, &properties)
-            if properties & ALPHANUMERIC:
-                target = reserve(out, stop - text + 1)
-                while text < stop:
-                    if text[0] == 0xE2 and text[1] == 0x80 and text[2] == 0x99:
-                        target[0], text = b"'", text + 3
-                    else:
-                        target[0], text = text[0], text + 1
-                    target += 1
-                target[0] = END_OF_TOKEN
-                out.size = target + 1 - out.data
-            elif wanted & MARK_GAPS and properties & PUNCTUATING:
-                emit_placeholder(out, PUNCTUATION)
-            text = stop
-        return 0
 
 
 @cython.final
@@ -98,6 +65,7 @@ cdef class Runs(Segmenter):
     ) except -1 nogil:
         cdef const uint8_t* at = text
         cdef const uint8_t* before
+        cdef const uint8_t* gap = text  # where the last token ended
         cdef size_t length = 0
         cdef uint32_t point
         while at < end:
@@ -109,32 +77,69 @@ cdef class Runs(Segmenter):
                 length += 1
                 continue
             if length >= self.least:
+                mark_gap(gap, text, properties, out)
                 emit(out, text, before - text)
+                gap = before
             text, length = at, 0
-        return emit(out, text, end - text) if length >= self.least else 0
+        if length < self.least:
+            return mark_gap(gap, end, properties, out)
+        mark_gap(gap, text, properties, out)
+        return emit(out, text, end - text)
+
+
+cdef inline int mark_gap(
+    const uint8_t* text, const uint8_t* end, uint32_t properties, Buffer out
+) except -1 nogil:
+    """Emit PUNCTUATION if it is wanted, and this text between two tokens holds any."""
+    while properties & MARK_GAPS and text < end:
+        if PROPERTIES[decode(&text)] & PUNCTUATING:
+            return emit_placeholder(out, PUNCTUATION)
+    return 0
 
 
 @cython.final
 cdef class Matches(Segmenter):
-    """The non-empty strings that a Python function finds in the chunk."""
+    """The non-empty strings that a Python function finds in the chunk.
 
-    cdef object find
+    `find` gives the strings, and `locate` their spans, which only marking the gaps needs.
+    """
 
-    def __cinit__(self, find):
-        self.find = find
+    cdef object find, locate
+
+    def __cinit__(self, find, locate):
+        self.find, self.locate = find, locate
 
     cdef int cut(
         self, const uint8_t* text, const uint8_t* end, uint32_t properties, Buffer out
     ) except -1 nogil:
-        cdef Py_ssize_t size
-        cdef const char* token
         with gil:
-            for match in self.find(PyUnicode_DecodeUTF8(<const char*>text, end - text, NULL)):
-                token = PyUnicode_AsUTF8AndSize(match, &size)
-                if size:
-                    append(out, token, size + 1)
-                    out.data[out.size - 1] = END_OF_TOKEN
+            chunk = PyUnicode_DecodeUTF8(<const char*>text, end - text, NULL)
+            if properties & MARK_GAPS:
+                return self.cut_with_gaps(chunk, out)
+            for match in self.find(chunk):
+                emit_text(out, match)
         return 0
+
+    cdef int cut_with_gaps(self, str chunk, Buffer out) except -1:
+        cdef Py_UCS4 point
+        cdef Py_ssize_t gap = 0, start, stop
+        for start, stop in [*self.locate(chunk), (len(chunk), len(chunk))]:
+            for point in chunk[gap:start]:
+                if PROPERTIES[<uint32_t>point] & PUNCTUATING:
+                    emit_placeholder(out, PUNCTUATION)
+                    break
+            emit_text(out, chunk[start:stop])
+            gap = stop
+        return 0
+
+
+cdef int emit_text(Buffer out, str token) except -1:
+    cdef Py_ssize_t size
+    cdef const char* encoded = PyUnicode_AsUTF8AndSize(token, &size)
+    if size:
+        append(out, encoded, size + 1)
+        out.data[out.size - 1] = END_OF_TOKEN
+    return 0
 
 
 cdef inline bint is_java_space(uint8_t byte) noexcept nogil:

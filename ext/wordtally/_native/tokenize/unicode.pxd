@@ -4,6 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t
 cdef enum:
     OTHER, CR, LF, NEWLINE, EXTEND, ZWJ, FORMAT, REGIONAL, KATAKANA, HEBREW, LETTER
     SINGLE_QUOTE, DOUBLE_QUOTE, MID_NUM_LET, MID_LETTER, MID_NUM, NUMERIC, CONNECTOR, SEGMENT_SPACE
+    HANGUL  # a syllable: ICU parts these from the other letters
 
 cdef enum:
     WORD_BREAK = 31

@@ -1,4 +1,7 @@
-"""Word boundaries by Unicode Standard Annex 29. The comments give its rule numbers."""
+"""Word boundaries by Unicode Standard Annex 29. The comments give its rule numbers.
+
+As in ICU, a run of Hangul syllables is a word apart from the letters or digits beside it.
+"""
 from libc.stdint cimport uint8_t, uint32_t
 
 cimport wordtally._native.tokenize.unicode as ucd
@@ -17,6 +20,7 @@ for joining in (ucd.LETTER, ucd.HEBREW, ucd.NUMERIC):
     JOINS[joining] = LETTERS | DIGITS | 1 << ucd.CONNECTOR
 JOINS[<int>ucd.KATAKANA] = 1 << ucd.KATAKANA | 1 << ucd.CONNECTOR
 JOINS[<int>ucd.CONNECTOR] = JOINS[<int>ucd.LETTER] | JOINS[<int>ucd.KATAKANA]
+JOINS[<int>ucd.HANGUL] = 1 << ucd.HANGUL
 
 
 cdef inline uint32_t bridges_to(uint32_t before, uint32_t middle) noexcept nogil:

@@ -11,15 +11,16 @@ class Segmenter:
 class Spaces(Segmenter): ...
 
 @final
-class Words(Spaces): ...
-
-@final
 class Runs(Segmenter):
     def __new__(cls, member: Callable[[str], object], least: int) -> Self: ...
 
 @final
 class Matches(Segmenter):
-    def __new__(cls, find: Callable[[str], Iterable[str]]) -> Self: ...
+    def __new__(
+        cls,
+        find: Callable[[str], Iterable[str]],
+        locate: Callable[[str], Iterable[tuple[int, int]]],
+    ) -> Self: ...
 
 @final
 class JavaBoundaries(Segmenter): ...
