@@ -1,10 +1,21 @@
+import io
+import json
 import os
+import random
+import struct
+import tarfile
+import zipfile
+from collections import Counter
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
-from helpers import assert_refused, output, run, write
+from helpers import assert_refused, linux_only, output, posix_only, rounds, run, write
 
 import wordtally as wt
+from wordtally.compression import zstd_module
+from wordtally.inputs.finding import find_sources, trees
+from wordtally.options import Options
 
 
 @pytest.fixture
@@ -29,6 +40,14 @@ def tree():
         ("in/**/*.txt", {}, "a c"),
         ("in/sub/e[1].md", {}, "e[1]"),
         ("in/.hidden", {}, ".hidden"),
+        ("in/.h*", {}, ".hidden"),
+        ("in/*", {}, "a _b c e[1]"),
+        ("in/*/", {}, "c e[1]"),
+        ("i?/**", {}, "a _b c e[1]"),
+        ("*/.git/*", {}, "d"),
+        ("in/*/e[1].md", {}, "e[1]"),
+        ("in/**/*.txt", {"exclude": "sub"}, "a"),
+        ("in/**/*.txt", {"exclude": "in/sub/*"}, "a"),
         ("in", {"include": "*.txt"}, "a c"),
         ("in", {"include": ["**/*.txt", "*.md"], "exclude": "sub"}, "a _b"),
         ("in", {"include": "sub/*", "exclude": ["*.md"]}, "c"),
@@ -38,6 +57,7 @@ def test_which_files_count(inputs, options, expected):
     assert wt.count(inputs, **options) == dict.fromkeys(expected.split(), 1)
 
 
+@posix_only("links and FIFOs")
 def test_links_loops_and_fifos():
     write("in/real", "a")
     write("elsewhere/b", "b")
@@ -60,6 +80,7 @@ def test_a_format_that_is_taken_for_text_is_named(name, cause):
     assert_refused(run("count", stdin=Path(name).read_bytes()), 1, "not text", cause)
 
 
+@posix_only("names that are not UTF-8")
 def test_lists_pipes_and_odd_names():
     write("-x", "a")
     write(os.fsdecode(b"caf\xe9"), "b")
@@ -79,6 +100,7 @@ def test_an_input_that_matches_nothing(name):
     assert Path("out").read_text() == "old"
 
 
+@linux_only
 def test_an_unreadable_file():
     assert_refused(run("count", "/proc/self/mem"), 1, "/proc/self/mem", "cannot read")
 
@@ -129,3 +151,159 @@ def test_s3(s3):
     assert_refused(run("count", "s3://bucket/missing"), 1, "s3://bucket/missing")
     assert_refused(run("count", "-o", "s3://bucket/no", stdin=b"\xff"), 1, "offset 0")
     assert not s3.exists("bucket/no")
+
+
+def names(*paths, **options):
+    return [source.name for source in find_sources(paths, Options(**options)).sources]
+
+
+def test_bookkeeping_is_skipped_and_counted():
+    skipped = ["_SUCCESS", "_temporary/0/part-1", "_committed_1", "_started_1", "_metadata"]
+    skipped += ["_common_metadata", "_spark_metadata/0", "__MACOSX/a", "Thumbs.db", "desktop.ini"]
+    for name in [*skipped, "~$a.docx", ".part-0.crc", "part-0", "_notes"]:
+        write(f"c/{name}", "a")
+    for path in ["c", "c/*", "c/**"]:
+        assert names(path) == ["c/_notes", "c/part-0"]
+        assert find_sources([path], Options()).skipped == 12
+    assert names("c/_SUCCESS", "*/_metadata") == ["c/_SUCCESS", "c/_metadata"]
+
+
+def test_sparks_folders():
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    for name in ["p/part-0.parquet", "p/_temporary/0/part-0.parquet"]:
+        pq.write_table(pa.table({"text": ["a b"]}), write(name, ""))
+    write("p/_SUCCESS", "")
+    assert wt.count("p") == wt.count("p", include="*.parquet") == {"a": 1, "b": 1}
+    write("t/part-0", "a b")
+    write("t/part-1", "a")
+    clean = list(wt.count("t", tfidf=True))
+    write("t/_SUCCESS", "")
+    assert list(wt.count("t", tfidf=True)) == clean
+    write("p/_delta_log/0.json", "{}")
+    for path in ["p", "p/*.parquet"]:
+        assert_refused(run("count", path), 1, "p/_delta_log", "Delta")
+
+
+def test_a_saved_dataset_gives_its_data_files():
+    for name in ["dataset_info.json", "state.json", "data-0.arrow", "cache-1f.arrow"]:
+        write(f"d/train/{name}", json.dumps({}))
+    write("d/dataset_dict.json", "{}")
+    write("d/other/state.json", "{}")
+    assert names("d") == ["d/other/state.json", "d/train/data-0.arrow"]
+
+
+@posix_only("links")
+def test_a_glob_ends_among_links_that_point_up():
+    write("top/c/a.txt", "a")
+    write("top/c/sub/b.txt", "b")
+    for name in ["up", "again"]:
+        os.symlink("..", f"top/c/sub/{name}")
+    assert names("top/c/**/*.txt") == names("top/c") == ["top/c/a.txt", "top/c/sub/b.txt"]
+
+
+def test_a_file_with_hard_links_has_its_least_name():
+    write("c/m", "a")
+    for name in "zbxay":
+        os.link("c/m", f"c/{name}")
+    assert names("c") == ["c/a"]
+
+
+@pytest.mark.parametrize("path", ["c", "c/**/*.txt"])
+def test_a_folder_that_cannot_be_read(path, monkeypatch):
+    write("c/a.txt", "a")
+    write("c/locked/b.txt", "b")
+
+    def scandir(folder, real=os.scandir):  # modes would not stop the superuser
+        if "locked" in str(folder):
+            raise PermissionError(13, "Permission denied")
+        return real(folder)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    with pytest.raises(wt.InputError, match=r"c/locked: .*Permission denied.*--exclude"):
+        wt.count(path)
+    assert wt.count(path, exclude="locked") == {"a": 1}
+
+
+@linux_only
+def test_a_file_whose_size_means_nothing():
+    os.mkdir("c")
+    os.symlink("/proc/version", "c/version")
+    expected = Counter(Path("/proc/version").read_text("utf-8").split())
+    assert wt.count("c") == wt.count("c/version") == expected
+
+
+@pytest.mark.parametrize("sampled", [0, 9])
+def test_a_small_file_that_is_rewritten_longer(sampled, monkeypatch):
+    monkeypatch.setattr(trees, "SAMPLED_FILES", sampled)
+    write("c/a", "first")
+    write("c/b", "short")
+
+    def rewriting(line):
+        write("c/b", "another and longer text")
+        return line.split()
+
+    with pytest.raises(wt.InputError, match=r"c/b: .*changed"):
+        wt.count("c", tokenizer=rewriting, jobs=1)
+
+
+def test_a_long_zstd_window_behind_a_skippable_frame():
+    zstd = zstd_module()
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 28})
+    frame = packer.compress(b"low tide " * 9) + packer.flush()
+    write("a.zst", struct.pack("<II", 0x184D2A53, 5000) + bytes(5000) + frame)
+    assert wt.count("a.zst", memory="600M") == {"low": 9, "tide": 9}
+
+
+FOLDERS = ["a", "b c", "é", "skip", ".git", "_temporary", "_x", "x" * 70]
+FILES = ["a.txt", "b.md", "[1].txt", "ü.txt", ".hid", "_SUCCESS", "_n.txt", "~$a.txt", "a-b.txt"]
+FILTERS = [{}, {"include": "*.txt"}, {"exclude": "skip"}, {"include": "a/*", "exclude": "*.md"}]
+
+
+def is_read(path, include="*", exclude=""):
+    """The rules of the manual, for a relative path."""
+    parts = path.split("/")
+    if any(part[0] in ".~" or part in ("_SUCCESS", "_temporary") for part in parts):
+        return False
+    if any(fnmatchcase(part, exclude) for part in parts):
+        return False
+    return fnmatchcase(parts[-1], include) or fnmatchcase(path, include)
+
+
+@pytest.mark.parametrize("seed", rounds(4))
+def test_every_layout_of_a_tree_gives_the_same_documents(s3, seed):
+    rng, filters = random.Random(seed), FILTERS[seed % len(FILTERS)]
+    files = {
+        "/".join([*rng.choices(FOLDERS, k=rng.randrange(4)), rng.choice(FILES)]): " ".join(
+            rng.choices(["low", "tide", "é", str(seed)], k=rng.choice([0, 1, 5, 400]))
+        ).encode()
+        for _ in range(40)
+    } | {"a/a.txt": b"sure"}
+    format = rng.choice([tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
+    with (
+        zipfile.ZipFile("c.zip", "w") as zipped,
+        tarfile.open("c.tar", "w", format=format) as plain,
+        tarfile.open("c.tgz", "w:gz", format=format) as packed,
+    ):
+        for path, data in files.items():
+            write(f"c/{path}", data)
+            zipped.writestr(path, data, rng.choice([zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED]))
+            info = tarfile.TarInfo(f"./{path}")
+            info.size = len(data)
+            for tar in (plain, packed):
+                tar.addfile(info, io.BytesIO(data))
+    bucket = f"s3://bucket/tree-{seed}"
+    s3.pipe({f"{bucket}/{path}": data for path, data in files.items()})
+    s3.pipe({f"{bucket}.{end}": Path(f"c.{end}").read_bytes() for end in ("zip", "tar", "tgz")})
+    read = {
+        path: Counter(files[path].decode().split()) for path in files if is_read(path, **filters)
+    }
+    rows = [(path, *row) for path in sorted(read) for row in read[path].items()]
+    rows.sort(key=lambda row: (row[0], -row[2], row[1]))
+    roots = ["c", bucket, *(f"{at}.{end}" for at in ("c", bucket) for end in ("zip", "tar", "tgz"))]
+    for root, glob in [*((root, "") for root in roots), *((root, "/**/*") for root in roots[:3])]:
+        options = {**filters, "split_size": rng.choice([None, 900]), "jobs": 1}
+        found = wt.count(root + glob, per_document=True, **options)
+        assert list(found) == [(f"{root}/{path}", *row) for path, *row in rows]
+        assert wt.count(root + glob, **options) == sum(read.values(), Counter())

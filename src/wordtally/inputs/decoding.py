@@ -76,13 +76,27 @@ def window_size(sources: Iterable[Source]) -> int:
     return window + archives
 
 
-def _transcoded(source: Source, chunks: Iterator[bytes], options: Options) -> Iterator[bytes]:
-    errors = "strict" if options.errors == "strict" else "replace"
-    decoder, offset = codecs.getincrementaldecoder(options.encoding)(errors), 0
+def _transcoded(
+    source: Source, chunks: Iterator[bytes], options: Options, on_replaced: Callable[[], object]
+) -> Iterator[bytes]:
+    decoder, offset = codecs.getincrementaldecoder(options.encoding)(), 0
+
+    def decode(chunk: bytes) -> str:
+        state = decoder.getstate()
+        try:
+            return decoder.decode(chunk, not chunk)
+        except UnicodeDecodeError:
+            if options.errors == "strict":
+                raise
+        on_replaced()
+        decoder.setstate(state)
+        decoder.errors = "replace"
+        return decoder.decode(chunk, not chunk)
+
     for chunk in chain(filter(None, chunks), [b""]):
         offset += len(chunk)
         try:
-            yield decoder.decode(chunk, not chunk).encode(errors="surrogatepass")
+            yield decode(chunk).encode(errors="surrogatepass")
         except UnicodeDecodeError as error:
             raise InputError(
                 f"{source.label}: invalid {options.encoding} at offset"
@@ -94,11 +108,20 @@ def _transcoded(source: Source, chunks: Iterator[bytes], options: Options) -> It
 
 
 def utf8_chunks(
-    source: Source, options: Options, window: int, advance: Callable[[int], object]
+    source: Source,
+    options: Options,
+    window: int,
+    advance: Callable[[int], object],
+    on_replaced: Callable[[], object] = lambda: None,
 ) -> Iterator[bytes]:
-    """Yield the whole source as UTF-8. `advance` is told of the stored bytes as they are read."""
+    """Yield the whole source as UTF-8. `advance` is told of the stored bytes as they are read.
+
+    `on_replaced` is called if bytes that are invalid in another encoding were replaced.
+    """
     chunks = plain_chunks(source, window, advance)
-    return chunks if options.encoding == "utf-8" else _transcoded(source, chunks, options)
+    if options.encoding == "utf-8":
+        return chunks
+    return _transcoded(source, chunks, options, on_replaced)
 
 
 def held_whole(source: Source, limit: int) -> io.BytesIO:

@@ -1,20 +1,21 @@
 """Dividing sources into splits, and among the shards of a job array."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from wordtally.errors import InputError, ResourceError, UsageError
+from wordtally.errors import ResourceError, UsageError
+from wordtally.inputs.formats.base import Setting
 from wordtally.inputs.formats.strings import can_be_read_again
 from wordtally.inputs.formats.text import Text
 from wordtally.inputs.frames import Frame, Piece
 from wordtally.inputs.notes import Notes
 from wordtally.inputs.reader import Formats
-from wordtally.inputs.sources import Source
+from wordtally.inputs.sources import SMALL_MEMBER, Source, carrying
 
 SMALL_JOB = 8 << 20  # starting workers would take longer than counting this much
 LEAST_SPLIT, MOST_SPLIT = 1 << 20, 64 << 20
 FILE_COST = 4096  # opening a file takes about as long as counting this many bytes
-MAX_SOURCES = 1 << 24
+EXPANSION = 4  # what text usually grows by when it is decompressed
 MAX_SPLITS = 1 << 20
 
 SplitId = tuple[int, ...]  # a source's number, a place in it and, for a frame, its size
@@ -27,26 +28,36 @@ class Split(NamedTuple):
     size: int
     pieces: tuple[Piece, ...] = ()
     frame: Frame | None = None
+    is_bundle: bool = False  # the frame holds members of an archive, which are its pieces
 
-    @property
-    def block(self) -> Frame | None:
-        return self.frame
+    def reached(self, setting: Setting) -> Iterable[Piece]:
+        """Return the pieces that a mapper reads. Each must be read before the next is asked for."""
+        if not self.is_bundle and not _has_archives(self.pieces):
+            return self.pieces
+        from wordtally.inputs import members
+
+        return (
+            members.unbundled(self.frame) if self.frame else members.reached(self.pieces, setting)
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Plain tuples pickle several times faster, which tells in a folder of small files.
         pieces = [(tuple(source), *rest) for source, *rest in self.pieces]
-        return _unpickled, (self.key, self.size, pieces, self.frame)
+        return _unpickled, (self.key, self.size, pieces, self.frame, self.is_bundle)
 
 
-def _unpickled(key: SplitId, size: int, pieces: list[Any], frame: Frame | None) -> Split:
-    rebuilt = [Piece(Source(*source), *rest) for source, *rest in pieces]
-    return Split(key, size, tuple(rebuilt), frame)
+def _unpickled(key: SplitId, size: int, pieces: list[Any], *rest: Any) -> Split:
+    new = tuple.__new__
+    rebuilt = [new(Piece, (new(Source, source), start, end)) for source, start, end in pieces]
+    return Split(key, size, tuple(rebuilt), *rest)
+
+
+def _has_archives(pieces: Iterable[Piece]) -> bool:
+    return any(source.member or source.contents for source, _, _ in pieces)
 
 
 def shard_pieces(sources: Sequence[Source], formats: Formats) -> list[Piece]:
-    """The part of each source that belongs to this job."""
-    if len(sources) > MAX_SOURCES:
-        raise InputError(f"the input has more than {MAX_SOURCES:,} files; count it in parts")
+    """Return the part of each source that belongs to this job."""
     reading, options = formats.setting.reading, formats.options
     if options.shard is None:
         return [Piece(source, 0, source.size or 0) for source in sources]
@@ -59,7 +70,12 @@ def shard_pieces(sources: Sequence[Source], formats: Formats) -> list[Piece]:
     pieces, offset = [], 0
     for source in sources:
         size = source.size or 0
-        if size and not keep_whole and formats.of(source).is_divisible(source):
+        if (
+            size
+            and not keep_whole
+            and not source.contents
+            and formats.of(source).is_divisible(source)
+        ):
             start, end = max(low - offset, 0), min(high - offset, size)
             pieces += [Piece(source, start, end)] if start < end else []
         elif low <= min(offset + size // 2, total - 1) < high:
@@ -69,7 +85,10 @@ def shard_pieces(sources: Sequence[Source], formats: Formats) -> list[Piece]:
 
 
 def _cost(piece: Piece) -> int:
-    return (piece.end - piece.start) * (4 if piece.source.codec else 1) + FILE_COST
+    source, start, end = piece
+    if source.contents and source.contents.listed:
+        return end + FILE_COST * len(source.contents.listed)
+    return (end - start) * (EXPANSION if source.codec else 1) + FILE_COST
 
 
 class Plan:
@@ -85,6 +104,11 @@ class Plan:
     ) -> None:
         self.formats, self.trailing, options = formats, trailing, formats.options
         self.planned: set[SplitId] = set()  # all that have been handed out, or were done before
+        self.slowness = slowness
+        if _has_archives(pieces):
+            from wordtally.inputs.members import in_stored_order
+
+            pieces = list(in_stored_order(pieces))
         total = sum(map(_cost, pieces))
         self.is_small = total * slowness <= SMALL_JOB
         if options.split_size or self.is_small:
@@ -98,10 +122,13 @@ class Plan:
         for piece in pieces:
             source, start, end = piece
             cost = _cost(piece)
-            divisible = cost > least and formats.of(source).is_divisible(source)
+            divisible = (
+                cost > least and not source.contents and formats.of(source).is_divisible(source)
+            )
             # One worker alone would be reading such a source when the others had finished.
             is_large = not divisible and cost > max(least, 1.5 * total / workers)
-            if source.size is None or (is_large and formats.of(source).shares_frames):
+            is_shared = is_large and (source.contents or formats.of(source).shares_frames)
+            if is_shared or (source.size is None):
                 self._close(group)
                 self.entries.append(source)
                 left -= cost
@@ -133,17 +160,17 @@ class Plan:
         return [e.key if isinstance(e, Split) else (e.number, -1) for e in self.entries]
 
     def splits(self, done: Collection[SplitId] = ()) -> Iterator[Split]:
-        """Every split but those that are `done`."""
+        """Yield every split but those that are `done`."""
         for entry in self.entries:
             for split in [entry] if isinstance(entry, Split) else self._stream(entry, self.formats):
                 self.planned.add(split.key)
                 if split.key not in done:
                     yield split
-                elif split.frame is None:
+                elif split.frame is None or split.is_bundle:
                     self.formats.setting.advance(split.size)
 
     def again(self, lost: Collection[SplitId]) -> Iterator[Split]:
-        """Splits whose results were lost, read anew."""
+        """Yield the splits whose results were lost, read anew."""
         numbers = {key[0] for key in lost}
         quiet = Formats(self.formats.setting._replace(notes=Notes(), advance=lambda _: None))
         for entry in self.entries:
@@ -157,22 +184,58 @@ class Plan:
                 yield from (split for split in self._stream(entry, quiet) if split.key in lost)
 
     def _stream(self, source: Source, formats: Formats) -> Iterator[Split]:
-        """A split for each frame of a source that the driver reads itself."""
+        """Return the splits of a source that the driver reads itself."""
+        if source.contents:
+            return self._members(source, formats)
+        return self._frames(source, formats, (source.number,))
+
+    def _members(self, archive: Source, formats: Formats) -> Iterator[Split]:
+        """Yield bundles of a compressed tar's small members, and the frames of its large ones."""
+        from wordtally.inputs import members
+
+        most = members.BUNDLE_BYTES
+        bundle = members.Bundle(
+            archive, min(formats.options.split_size or most, most // self.slowness)
+        )
+
+        def bundled() -> Split:
+            frame = bundle.taken()
+            return Split((archive.number, frame.offset, frame.end), frame.end, (), frame, True)
+
+        for source in members.passed(archive, formats.setting):
+            assert source.member
+            size, place = source.member.extent, (archive.number, source.member.offset)
+            if bundle.rows and (size > SMALL_MEMBER or not bundle.has_room(size)):
+                yield bundled()
+            if size <= SMALL_MEMBER:
+                bundle.add(source)
+            elif formats.of(source).shares_frames:
+                yield from self._frames(source, formats, place)
+            elif size <= formats.setting.reading.largest:
+                bundle.add(source)
+                yield bundled()
+            else:  # too large to hold on its way, so a worker passes through the archive to it
+                yield Split((*place, size), size, (Piece(carrying(source, None), 0, size),))
+        if bundle.rows:
+            yield bundled()
+
+    def _frames(self, source: Source, formats: Formats, place: SplitId) -> Iterator[Split]:
+        """Yield a split for each frame of a source."""
         context: tuple[bytes, ...] = ()
         format, step = formats.of(source), formats.options.split_size
         for read in formats.whole(source):
+            if source.member:
+                read = read._replace(source=carrying(source, None))
             frames: Any = [read]
             if step and isinstance(format, Text) and not format.is_held:
                 frames = map(_alone, format.cutter.of_frame(read, step))
             for frame in frames:
-                size = frame.end - frame.start
-                yield Split(
-                    (source.number, frame.offset, size), size, (), frame._replace(context=context)
-                )
-                context = self.trailing(frame._replace(context=context)) if self.trailing else ()
+                size, frame = frame.end - frame.start, frame._replace(context=context)
+                yield Split((*place, frame.offset, size), size, (), frame)
+                context = self.trailing(frame) if self.trailing else ()
 
 
 def _alone(frame: Frame) -> Frame:
-    """A frame without the text around it."""
+    """Return a frame without the text around it."""
     data = frame.data[frame.start : frame.end]
     return frame._replace(data=data, start=0, end=len(data))

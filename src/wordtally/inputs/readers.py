@@ -34,14 +34,23 @@ class Forward(Reader):
         self.stream: Chunks | None = None
         self.chunk, self.start = b"", 0  # the latest chunk, and its offset
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Forward, (self.begin,)
-
     def read(self, offset: int, size: int) -> bytes:
         at = offset - self.start
         if at >= 0 and at + size <= len(self.chunk):
             return self.chunk[at : at + size]
         return b"".join(self.chunks(offset, offset + size, size))
+
+    def part(self, offset: int, size: int) -> bytes | memoryview:
+        """Return the bytes that `read` would, without copying them if that can be helped."""
+        at = offset - self.start
+        if at >= 0 and at + size <= len(self.chunk):
+            return memoryview(self.chunk)[at : at + size]
+        return self.read(offset, size)
+
+    def finish(self) -> None:
+        """Read on to the end, where a stream checks what it has given."""
+        for _ in self.stream or ():
+            pass
 
     def chunks(self, start: int, end: int, size: int) -> Iterator[bytes]:
         while start < end:

@@ -19,7 +19,7 @@ from wordtally.system.paths import change_time, with_slashes
 
 STDIN = "-"
 READ = 128 << 10  # the compressed bytes that are read at a time
-SMALL_MEMBER = 2 << 20  # a member of this size or less is read whole, into memory
+SMALL_MEMBER = 1 << 20  # a member of this size or less is read whole, into memory
 SAMPLE = 4096
 ANY_WINDOW = 1 << 31
 FREE_EXPANSION, MOST_EXPANSION = 1 << 30, 200
@@ -47,8 +47,7 @@ class Source(NamedTuple):
     texts: Any = None  # the caller's own strings, in place of a file
     base: str = ""  # what makes `address` absolute. Sources share it, which saves memory.
     member: Member | None = None
-    # Set on a tar that is read in one pass, whose members are found only as it is read.
-    unlisted: Any = None
+    contents: Any = None  # of a compressed tar that stands for its members; see `members.py`
 
     @property
     def location(self) -> str:
@@ -62,8 +61,8 @@ class Source(NamedTuple):
     @property
     def path(self) -> str:
         """The name as a path with slashes, whose extension tells the format."""
-        if self.unlisted:
-            return str(self.unlisted.first)
+        if self.contents and self.contents.examples:
+            return str(self.contents.examples[0].path)
         if is_web(self.name) and not self.member:
             return self.name.partition("#")[0]  # which tells apart URLs that differ in the query
         return with_slashes(self.name)
@@ -71,7 +70,7 @@ class Source(NamedTuple):
     @property
     def has_ranges(self) -> bool:
         """Whether any range of its text can be read without reading much else."""
-        if self.size is None or self.codec or self.unlisted:
+        if self.size is None or self.codec or self.contents:
             return False
         if (member := self.member) is None:
             return True
@@ -86,8 +85,15 @@ class Source(NamedTuple):
         A large member of a zip may not, since its checksum is of the whole.
         """
         if self.member is None:
-            return self.size is not None and not self.codec and not self.unlisted
+            return self.size is not None and not self.codec and not self.contents
         return self.has_ranges and (self.member.method is None or (self.size or 0) <= SMALL_MEMBER)
+
+
+def carrying(source: Source, carried: Reader | None) -> Source:
+    """Return a member with, or without, a reader of its bytes."""
+    assert source.member is not None
+    member = tuple.__new__(Member, (*source.member[:4], carried))
+    return tuple.__new__(Source, (*source[:9], member, None))
 
 
 def stamp_of(status: os.stat_result) -> int:

@@ -3,13 +3,15 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
 from wordtally.compression import split_extensions
 from wordtally.errors import InputError
+from wordtally.inputs.choice import named_format
 from wordtally.inputs.decoding import held_whole
+from wordtally.inputs.finding import datasets
 from wordtally.inputs.finding.rules import Place, Rules
 from wordtally.inputs.finding.tar import tar_entries
 from wordtally.inputs.finding.walk import ARCHIVE, FILE, FOLDER, LINK, Entry, Omissions, Tree, Walk
@@ -19,6 +21,7 @@ from wordtally.inputs.sources import (
     Member,
     Opened,
     Source,
+    carrying,
     check_expansion,
     cut_short,
     plain_chunks,
@@ -38,11 +41,13 @@ class Search(NamedTuple):
     is_lenient: bool  # leave out a member that cannot be read, as --errors skip does
 
 
-class Unlisted(NamedTuple):
-    """What is known of a tar that will be read in one pass."""
+class Contents(NamedTuple):
+    """What is known of a compressed tar: a list of the members that are wanted, or a search."""
 
-    search: Search
-    first: str  # the name of the first member that is wanted
+    listed: tuple[Source, ...] = ()
+    search: Search | None = None
+    examples: tuple[Source, ...] = ()  # a member in each format that has been seen
+    is_surveyed: bool = True  # no member has another format
 
 
 def as_archive(source: Source) -> Source:
@@ -230,45 +235,55 @@ def listed_members(
 class Pass:
     """One pass through a tar that has no ranges. Members are read as it comes to them."""
 
-    def __init__(
-        self, archive: Source, window: int, advance: Callable[[int], object] | None = None
-    ) -> None:
-        self.archive, self.omissions = archive._replace(unlisted=None), Omissions()
-        self.window, self.advance = window, advance
-        self.position = self.fetched = 0  # in the stored bytes: now, and at the furthest
-        self.reader = Forward(self._begin)
-
-    def _begin(self) -> Any:
-        self.position = 0
-        return plain_chunks(self.archive, self.window, self._advance)
+    def __init__(self, archive: Source, window: int) -> None:
+        self.archive, self.omissions = archive._replace(contents=None), Omissions()
+        self.fetched = 0
+        self.reader = Forward(partial(plain_chunks, self.archive, window, self._advance))
 
     def _advance(self, size: int) -> None:
-        self.position += size
-        if self.position > self.fetched and self.advance:  # not for what is read a second time
-            self.advance(self.position - self.fetched)
-        self.fetched = max(self.fetched, self.position)
+        self.fetched += size
 
-    def members(self, search: Search) -> Generator[Source, None, None]:
-        """Yield the members. A large one must be read before the next is asked for."""
+    def _found(self, search: Search) -> Generator[tuple[str, Any], None, None]:
         archive = self.archive
         listing = partial(tar_entries, self.reader, archive.name)
         with self.reader:
             for name, facts in _wanted(archive, listing, search, self.omissions):
                 if archive.size is None:  # then only the bytes that have come can be compared
                     check_expansion(name, facts[0], self.fetched)
-                yield _source(archive, name, facts, self._carried(name, facts[0], facts[1]))
+                yield name, facts
+
+    def survey(self, search: Search, reach: float) -> Contents | None:
+        """Note the formats of the members that start within `reach` bytes, or of the first.
+
+        Returns None if the archive must be listed: it has no member, or it holds a dataset.
+        """
+        examples: dict[str | None, Source] = {}
+        with closing(self._found(search)) as found:
+            for name, facts in found:
+                if datasets.may_belong(name):
+                    return None
+                if (format := named_format(name)) not in examples:
+                    examples[format] = Source(name, "", 0)
+                if facts[0] + facts[1] > reach:
+                    return Contents((), search, tuple(examples.values()), False)
+        return Contents((), search, tuple(examples.values())) if examples else None
+
+    def members(self, search: Search) -> Iterator[Source]:
+        """Yield the members. A large one must be read before the next is asked for."""
+        for name, facts in self._found(search):
+            yield _source(self.archive, name, facts, self._carried(name, facts[0], facts[1]))
 
     def reached(self, members: Iterable[Source]) -> Iterator[Source]:
         """Yield members that were listed before, given in the archive's order, with their bytes."""
         with self.reader:
             for source in members:
                 assert source.member
-                carried = self._carried(source.name, source.member.offset, source.member.extent)
-                yield source._replace(member=source.member._replace(carried=carried))
+                yield carrying(source, self._carried(source.name, *source.member[1:3]))
+            self.reader.finish()
 
     def _carried(self, name: str, offset: int, size: int) -> Reader:
         if size > SMALL_MEMBER:
             return Window(self.reader, offset, size)
-        if len(data := self.reader.read(offset, size)) < size:
+        if len(data := self.reader.part(offset, size)) < size:
             raise cut_short(name)
         return Reader(data)

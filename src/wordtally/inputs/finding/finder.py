@@ -5,7 +5,7 @@ import re
 import stat
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import closing
+from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from wordtally.errors import InputError, ResourceError, UsageError
@@ -38,6 +38,10 @@ OTHER_USES = 60 * MB  # the least that a job needs besides its list of files
 REMOTE_USES = 40 * MB  # the libraries of a remote file system
 PER_SOURCE, PER_MEMBER = 480, 160  # in the driver, besides the name and the URL
 MOST_SOURCES = 1 << 24
+# An ample budget has room for any format that may turn up in a compressed tar. A smaller one is
+# divided for the formats that are there, which takes a pass to learn.
+AMPLE_BUDGET = 1024 * MB
+SURVEYED_ARCHIVES, SURVEYED_BYTES = 16, 4 * MB  # a few small archives are surveyed in any case
 CHAINED_ARCHIVE = re.compile(r"(?:zip|tar)://(.*?)::(.+)", re.DOTALL)
 
 
@@ -109,7 +113,7 @@ class Finder:
             if not has_wildcard(path) or is_web(path) or not (divided := divide(path)):
                 raise
         try:
-            self._add_path(divided[0], divided[1] + parts)
+            self._add_path(divided[0], [*filter(None, divided[1]), *parts] if parts else divided[1])
         except (FileNotFoundError, NotADirectoryError):
             return  # so it matches no file
 
@@ -247,17 +251,18 @@ class Finder:
         self.archives.setdefault(key, (as_archive(source), []))[1].append((search, self.input))
 
     def _add_members(self, archive: Source, searches: "list[tuple[Search, Input]]") -> None:
-        from wordtally.inputs.finding.archives import Pass, Unlisted, is_zip, listed_members
+        from wordtally.inputs.finding.archives import Pass, is_zip, listed_members
 
         search, self.input = searches[0]
+        if archive.size is None and not is_url(archive.address):
+            raise InputError(f"{archive.name}: an archive must be a file, not a pipe")
         # Documents are numbered in the order of their names, which only a listing can tell.
-        needs_list = self.options.by_document or len(searches) > 1 or not self.may_stream
+        needs_list = self.options.by_document or len(searches) > 1
         if not (archive.is_seekable or is_zip(archive) or needs_list):
-            members = Pass(archive, self._room()).members(search)
-            with closing(members):
-                first = next(members, None)
-            if first and not datasets.may_belong(first.name):
-                self._take(archive._replace(unlisted=Unlisted(search, first.path)), object())
+            reach = SURVEYED_BYTES if len(self.archives) <= SURVEYED_ARCHIVES else 0
+            is_tight = self._budget() < AMPLE_BUDGET and not self.options.input_format
+            if contents := Pass(archive, self._room()).survey(search, inf if is_tight else reach):
+                self._take(archive._replace(contents=contents), object())
                 return
         earlier, self.seen = self.seen, set()
         for search, self.input in searches:
@@ -266,8 +271,6 @@ class Finder:
                 assert source.member
                 self._take(source, source.member.offset)
         self.seen = earlier
-
-    may_stream = False
 
     def found(self) -> Found:
         self.seen.clear()

@@ -15,9 +15,10 @@ def divide(path: str) -> tuple[str, list[str]] | None:
     first, chain = (path, "") if not is_url(path) else _first_link(path)
     start = first.find("://") + 3 if is_url(first) else 0
     head, names = first[:start], first[start:].split("/")
+    for at in range(len(names) - 1, 0, -1):
+        if is_archive(names[at - 1]):
+            return head + "/".join(names[:at]) + chain, _parts(names[at:])
     for at in range(len(names) - 1, -1, -1):
-        if at < len(names) - 1 and is_archive(names[at]):
-            return head + "/".join(names[: at + 1]) + chain, _parts(names[at + 1 :])
         if has_wildcard(names[at]) and (at or not head or not is_url(local_path(path))):
             folder = "".join(name + "/" for name in names[:at])
             if has_wildcard(folder) and not os.path.isdir(folder):

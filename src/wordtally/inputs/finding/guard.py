@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from wordtally.compression import split_extensions
 from wordtally.errors import UsageError
+from wordtally.inputs.choice import holds_records
 from wordtally.inputs.finding.trees import file_key
 from wordtally.inputs.sources import STDIN, Source
 from wordtally.options import DECLARED, Options, flag
@@ -15,11 +16,6 @@ from wordtally.storage.remote import is_url, is_web, local_path, public
 from wordtally.system.paths import STANDARD_OUTPUT
 
 NEVER_COUNTED = (".tally", ".png")
-RECORDS = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".arrow")
-
-
-def holds_records(path: str) -> bool:
-    return split_extensions(path)[0] in RECORDS
 
 
 def resolved(location: str) -> str:

@@ -127,7 +127,7 @@ class Rules:
         if place.steps:
             if len(self.parts) not in self._steps(place, name):
                 return False
-        elif self.is_skipped(name):
+        elif not place.is_matched or self.is_skipped(name):
             return False
         if self.excludes and self._is_named(self.excludes, name, relative):
             return False
