@@ -22,7 +22,7 @@ class Worker:
         self.unsaved: list[Any] = []  # the keys of its splits, or of its task
         self.bytes_read = 0  # in those splits
         self.saved_at = time.monotonic()
-        self.files = set(unnamed.OPEN)  # that it inherits
+        self.files = set(unnamed.shared())  # that it inherits
 
     def is_due(self, interval: float) -> bool:
         """Return whether it is time to ask for a commit."""
@@ -89,7 +89,7 @@ class Crew:
 
     def renew(self) -> None:
         """Dismiss workers that are too old to have inherited a file which a task may name."""
-        if any(not worker.files.issuperset(unnamed.OPEN) for worker in self.workers.values()):
+        if any(not worker.files.issuperset(unnamed.shared()) for worker in self.workers.values()):
             self.dismiss()
 
     def free_worker(self) -> Worker | None:
