@@ -106,6 +106,8 @@ def test_a_pipeline_is_cut_only_where_that_is_safe(name):
         flags = dict.fromkeys(("lstrip", "rstrip", "normalized"), 0.3) | {"single_word": 0.05}
         added = [
             tokenizers.AddedToken(token, **{flag: rng.random() < p for flag, p in flags.items()})
+            if token.strip()  # the library fails on a blank token that strips blanks
+            else token
             for token in rng.sample(ADDED, min(seed, 2))
         ]
         tokenizer, texts = built(name, added), documents_for(rng, ADDED)

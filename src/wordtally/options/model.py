@@ -87,7 +87,7 @@ class Model:
 
     def encode(self, text: str) -> list[int]:
         """The ids of a text, with no special tokens added."""
-        with self._blamed("the tokenizer failed"):
+        with self._blamed("encoding failed"):
             ids: list[int] = self.loaded.tokenizer.encode(text, add_special_tokens=False).ids
         return ids
 
