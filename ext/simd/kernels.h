@@ -10,12 +10,7 @@ static int wt_always(void) { return 1; }
 #if defined(__x86_64__)
 #include "avx2.h"
 #include "avx512.h"
-
-static int wt_has_avx2(void) {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-}
-
-static int wt_has_avx512(void) { return wt_has_avx2() && __builtin_cpu_supports("avx512bw"); }
+#include "../system/cpu.h"
 #elif defined(__aarch64__)
 #include "neon.h"
 #endif
