@@ -17,7 +17,15 @@ class Entry(NamedTuple):
 
 FORMATS = {
     "text": Entry(DOCUMENTS, ""),
+    "html": Entry(DOCUMENTS, ".html .htm .xhtml", memory=4 * MB, slowness=10),
+    "epub": Entry(DOCUMENTS, ".epub", memory=4 * MB, slowness=50),
+    "docx": Entry(DOCUMENTS, ".docx .docm", slowness=200),
+    "pdf": Entry(DOCUMENTS, ".pdf", "pypdfium2", "pdf", 8 * MB, slowness=200),
+    "subtitles": Entry(DOCUMENTS, ".srt .vtt", slowness=30),
     "jsonl": Entry(RECORDS, ".jsonl .ndjson .json"),
     "csv": Entry(RECORDS, ".csv .tsv"),
     "parquet": Entry(RECORDS, ".parquet", "pyarrow", "arrow", 56 * MB),
+    "arrow": Entry(RECORDS, ".arrow .arrows .feather", "pyarrow", "arrow", 56 * MB),
+    "xlsx": Entry(RECORDS, ".xlsx .xlsm", slowness=100),
+    "warc": Entry(RECORDS, ".warc .wet", "fastwarc", "warc", 8 * MB, slowness=10),
 }

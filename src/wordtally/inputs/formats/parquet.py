@@ -5,27 +5,26 @@ and the driver reads no footer.
 """
 
 from collections.abc import Iterator
+from typing import BinaryIO
 
-from wordtally.inputs.formats.base import Format
-from wordtally.inputs.frames import Documents, Frame, Piece
+from wordtally.inputs.formats.library import TableFormat
+from wordtally.inputs.formats.limits import Limits
+from wordtally.inputs.frames import Documents, Piece
 from wordtally.inputs.sources import Source
 
 
-class Parquet(Format):
-    shares_frames = False
+class Parquet(TableFormat):
+    title = "Parquet"
 
     def is_divisible(self, source: Source) -> bool:
-        return source.size is not None and not source.codec
+        return source.is_seekable
 
-    def frames(self, piece: Piece) -> Iterator[Frame]:
-        from wordtally.inputs.row_groups import parquet_documents
+    def documents(
+        self, file: BinaryIO, limits: Limits, piece: Piece
+    ) -> Iterator[tuple[int, Documents]]:
+        from wordtally.inputs.columnar.row_groups import RowGroups
 
-        for before, documents in parquet_documents(piece, self.reading, self.notes):
-            yield Frame(piece.source, b"", 0, 0, before, state=documents)
-        self.advance(piece.end - piece.start)
-
-    def parse(self, frame: Frame) -> Iterator[Documents]:
-        yield frame.state
+        return RowGroups(file, limits).documents(piece)
 
 
 FORMAT = Parquet
