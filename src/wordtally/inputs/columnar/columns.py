@@ -11,6 +11,10 @@ from wordtally.inputs.paths import EACH, Path, WrongShape
 pa: Any = import_extra("pyarrow", "arrow")
 
 VALUE_BYTES = 32  # in memory for each value, besides its text
+LISTS = (
+    *(pa.ListType, pa.LargeListType, pa.FixedSizeListType),
+    *(pa.ListViewType, pa.LargeListViewType, pa.MapType),
+)
 Metadata = dict[bytes, bytes] | None
 
 
@@ -25,14 +29,7 @@ def compute() -> Any:
 
 def is_list(kind: Any) -> bool:
     """Return whether a type is a list of any sort. A map is one, of keys and values."""
-    return pa.types.is_nested(kind) and isinstance(
-        kind,
-        pa.ListType
-        | pa.LargeListType
-        | pa.FixedSizeListType
-        | pa.ListViewType
-        | pa.LargeListViewType,
-    )
+    return isinstance(kind, LISTS)
 
 
 def items_of(lists: Any) -> tuple[Any, Any]:

@@ -38,7 +38,7 @@ NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 def owns(piece: Piece, place: int, places: int) -> bool:
     """Return whether a piece owns one of some places that are spread evenly over its source."""
     source, start, end = piece
-    return not source.is_seekable or start <= place * (source.size or 0) // places < end
+    return not source.has_ranges or start <= place * (source.size or 0) // places < end
 
 
 def partitions_of(path: str) -> dict[str, str | None]:

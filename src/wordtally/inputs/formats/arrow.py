@@ -13,7 +13,7 @@ class Arrow(TableFormat):
     title = "Arrow"
 
     def is_divisible(self, source: Source) -> bool:
-        return source.is_seekable
+        return source.has_ranges
 
     def documents(
         self, file: BinaryIO, limits: Limits, piece: Piece

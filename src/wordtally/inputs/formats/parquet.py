@@ -17,7 +17,7 @@ class Parquet(TableFormat):
     title = "Parquet"
 
     def is_divisible(self, source: Source) -> bool:
-        return source.is_seekable
+        return source.has_ranges
 
     def documents(
         self, file: BinaryIO, limits: Limits, piece: Piece
