@@ -132,7 +132,7 @@ def root_of(word, language, lemma):
         return simplemma.lemmatize(word, language)
     import Stemmer
 
-    return Stemmer.Stemmer(language).stemWord(word) or word
+    return Stemmer.Stemmer({"nb": "no"}.get(language, language)).stemWord(word) or word
 
 
 def tokens(

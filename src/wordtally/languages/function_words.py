@@ -14,7 +14,7 @@ FUNCTION_WORDS = {
         اللتان اللاتي والذي والتي ماذا متى أين كيف لماذا كم أي كل بعض جميع كلا له لها لهم لنا لك
         لي به بها بهم فيه فيها فيهم منه منها منهم عليه عليها عليهم عليك إليه إليها عنه عنها معه
         معها كان كانت كانوا يكون تكون وكان وفي ومن وعلى وما ولا وإن وأن بأن فإن فلا مما بما أيضا
-        أيضاً فقط جدا أما إما
+        أيضاً فقط جدا أما إما يمكن يجب عبر أخرى لذلك لكل بحيث لهذا أيضًا ضمن أثناء
     """,
     "ca": """
         el la els les l' lo un una uns unes a al als amb de d' del dels des en entre per pel pels
@@ -27,6 +27,7 @@ FUNCTION_WORDS = {
         quines tot tota tots totes cada algun alguna alguns algunes altre altra altres mateix
         mateixa qualsevol res ser sóc soc ets és som sou són era eren serà seran seria sigui
         siguin està estan estar haver he has ha hem heu han havia havien hagi va van pot poden
+        abans després així dins
     """,
     "cs": """
         a i ani ale nebo či že aby když pokud jestli protože než jak jako tak však tedy proto zda
@@ -65,7 +66,7 @@ FUNCTION_WORDS = {
         sind seid war warst waren wäre wären sei gewesen haben habe hast hat habt hatte hatten
         hätte hätten werden werde wirst wird werdet wurde wurden würde würden worden können kann
         kannst konnte konnten könnte könnten müssen muss muß musst musste sollen soll sollte
-        sollten wollen will wollte dürfen darf
+        sollten wollen will wollte dürfen darf wieder sogar deshalb innerhalb bereits
     """,
     "el": """
         ο η το οι τα του της των τον την τη τους τις ένας μια μία ένα ενός μιας έναν σε στο στη
@@ -92,7 +93,7 @@ FUNCTION_WORDS = {
         i'd i'll we're we've we'd we'll you're you've you'd you'll he's he'd he'll she's she'd
         she'll it's it'll they're they've they'd they'll that's there's here's what's who's let's
         isn't aren't wasn't weren't hasn't haven't hadn't don't doesn't didn't can't couldn't
-        won't wouldn't shan't shouldn't mustn't
+        won't wouldn't shan't shouldn't mustn't however therefore thus
     """,
     "es": """
         el la los las lo un una unos unas al del a ante bajo con contra de desde durante en entre
@@ -107,14 +108,15 @@ FUNCTION_WORDS = {
         no también tampoco ya muy más menos sólo así aquí allí ser soy eres es somos sois son era
         eran fue fueron será serán sería sea sean sido siendo estar estoy estás está estamos están
         estaba estaban esté haber he has ha hemos han hay había habían habrá haya puede pueden
-        debe deben
+        debe deben antes después aún uno
     """,
     "fa": """
         و یا اما ولی که اگر چون زیرا تا هم نیز نه را از به با در بر برای بی بدون روی زیر بین میان
         پس پیش مانند درباره من تو او ما شما آنها آن‌ها ایشان وی خود این آن همین همان چنین اینکه
         آنکه هر همه هیچ برخی بعضی دیگر یک چه چرا کجا کی کدام چگونه آیا است هست هستند هستم هستیم
         هستید نیست بود بودند بوده باشد باشند باشید شد شده شدند شود شوند می‌شود می‌شوند می‌باشد
-        خواهد باید می نمی ها های ای ی فقط خیلی بسیار اینجا آنجا سپس همچنین
+        خواهد باید می نمی ها های ای ی فقط خیلی بسیار اینجا آنجا سپس همچنین می‌تواند می‌توانید
+        می‌توانند توسط بنابراین حتی سایر چند قبل بعد
     """,
     "fi": """
         ja tai vai sekä eli mutta vaan että jotta koska kun jos vaikka kuin kunnes sillä joko ei
@@ -178,7 +180,7 @@ FUNCTION_WORDS = {
         ini itu tersebut sini sana situ apa siapa mana kapan mengapa bagaimana berapa semua setiap
         tiap beberapa para sebuah suatu seorang lain sendiri adalah ialah merupakan yaitu ada akan
         telah sudah sedang masih belum dapat bisa harus boleh tidak tak bukan jangan juga pun
-        hanya saja sangat lebih paling lagi
+        hanya saja sangat lebih paling lagi secara kemudian melalui
     """,
     "it": """
         il lo la i gli le l' un uno una un' di d' a ad da in con su per tra fra del dello della
@@ -193,15 +195,16 @@ FUNCTION_WORDS = {
         nessuno nessuna altro altra altri altre stesso stessa tale non più meno molto già ancora
         solo così qui lì essere sono sei è siamo siete era erano fu furono sarà saranno sarebbe
         sia siano stata stati avere ho hai ha abbiamo avete hanno aveva avevano avrà abbia viene
-        vengono può possono deve devono
+        vengono può possono deve devono attraverso tuttavia inoltre perciò poi
     """,
     "ja": """
         の に は を が と で も へ や から まで より か ね よ な ば て た だ し ず など だけ しか
-        ほど でも では ので けど ながら について として によって により による
-        における において という です ます せん ない なく ある あり いる い する さ れ せ れる
-        られる なる なり でき できる これ それ あれ どれ この その あの どの ここ そこ どこ
-        これら それら こと もの ため よう 私 僕 あなた 彼 彼女 何 誰 そして しかし また または
-        および ただし つまり お ご ま う ん
+        ほど でも では ので けど ながら について として によって により による における において
+        という です ます せん ない なく ある あり いる い する さ れ せ れる られる なる なり でき
+        できる これ それ あれ どれ この その あの どの ここ そこ どこ これら それら こと もの ため
+        よう 私 僕 あなた 彼 彼女 何 誰 そして しかし また または および ただし つまり お ご ま う
+        ん てい した って け ら っ え つ き まれ り われ べ しょう ありま ばい くだ さい ことに
+        これらの に対して に対する に関する おり させる われる かも しな すべて
     """,
     "ko": """
         이 가 은 는 을 를 의 에 에서 에게 에는 에서는 로 으로 와 과 도 만 부터 까지 보다 처럼 및
@@ -254,7 +257,7 @@ FUNCTION_WORDS = {
         outras mesmo mesma qualquer tal não também já muito mais menos tão só apenas assim então
         aqui ali lá ser sou és é somos são era eram foi foram será serão seria seja sejam for sido
         sendo estar estou está estamos estão estava estavam ter tenho tem temos têm tinha tinham
-        há havia pode podem deve devem
+        há havia pode podem deve devem ainda antes depois portanto
     """,
     "ro": """
         un o unui unei niște al a ai ale cel cea cei cele de la în într cu pe din dintre prin
@@ -279,7 +282,7 @@ FUNCTION_WORDS = {
         чего какой какая какие где куда почему весь вся всё все всего всей всех всем каждый
         каждого любой некоторые другой другие других сам быть есть был была было были будет будут
         буду может могут можно должен так только уже ещё еще даже очень более вот здесь тут там
-        тогда затем
+        тогда затем поскольку кроме должна должны можете таким таких
     """,
     "sv": """
         och eller men att som om när då eftersom än så både samt i på till av för med från vid
@@ -296,6 +299,7 @@ FUNCTION_WORDS = {
         เพื่อ สำหรับ ตาม ระหว่าง เมื่อ ก็ จะ ได้ ได้แก่ กำลัง แล้ว ยัง เคย ต้อง ควร อาจ ไม่ เป็น
         คือ อยู่ มี ให้ ถูก การ ความ นี้ นั้น นี่ นั่น ฉัน ผม เรา คุณ เขา เธอ มัน ท่าน ใคร อะไร
         ไหน ใด อย่างไร ทำไม ทุก บาง แต่ละ ทั้ง อื่น อีก กว่า มาก เท่านั้น กัน นะ ครับ ค่ะ ไหม
+        ไม่มี อย่าง
     """,
     "tr": """
         ve veya ya yahut ile ama fakat ancak çünkü eğer ki de da hem ne ise yani için gibi kadar
@@ -304,7 +308,7 @@ FUNCTION_WORDS = {
         ben sen biz siz beni seni bizi sizi bana sana bize size benim senin bizim sizin kendi
         kendisi kim neden niçin nasıl nerede hangi her hiç hiçbir bazı tüm bütün hep hepsi
         herhangi başka diğer mi mı mu mü değil var yok idi imiş olan olarak olduğu olup daha en
-        çok sadece yalnızca bile burada orada böyle öyle
+        çok sadece yalnızca bile burada orada böyle öyle tarafından arasında içinde ayrıca aynı
     """,
     "uk": """
         і й та а але або чи ні що щоб якщо коли як ніж хоча бо тому проте також теж то же ж би б
@@ -321,7 +325,7 @@ FUNCTION_WORDS = {
         và hoặc hay nhưng mà nếu thì vì nên bởi rằng khi tuy dù để của cho với về từ đến tới tại ở
         trong ngoài trên dưới giữa bằng theo sau trước như là bị được đã đang sẽ vẫn cũng chỉ đều
         rất quá hơn không chưa chẳng đừng hãy phải có các những mọi mỗi một cái này đó kia ấy đây
-        nào gì ai đâu sao vậy tôi ta chúng mình bạn họ nó nhé
+        nào gì ai đâu sao vậy tôi ta chúng mình bạn họ nó nhé sự cả vào lên ra lại nhau
     """,
     "zh": """
         的 地 得 了 着 过 吗 呢 吧 啊 之 所 和 与 及 以及 或 或者 而 而且 并 并且 但 但是 不过
@@ -331,6 +335,6 @@ FUNCTION_WORDS = {
         有 没有 不 没 也 都 就 还 又 再 才 只 很 更 最 已 已经 会 能 可 可以 要 中 上 下 著 過 嗎
         與 並 並且 不過 因為 雖然 則 從 對 對於 關於 於 為 為了 給 將 我們 你們 他們 她們 它們 這
         該 這個 那個 這些 這樣 那樣 這裡 那裡 這種 誰 什麼 怎麼 一個 個 沒有 沒 還 已經 會 我的
-        你的 他的
+        你的 他的 中的 的是 就是 且 如 那么 那麼 当 當 其它 至 若 另 每個
     """,
 }
