@@ -25,7 +25,13 @@ BLANKS = [
     *[" "] * 12,
     *["\n", "\r\n", "\n\n", "  "] * 3,
 ]
-ODD = [*"'''//.sStTdDmMlLrRvVeſKʰǅ1٣Ⅳ。、，潮のあ\u0301\u0903\u0600_<|>▁¨", "'ll", "'RE", "'ve", "1234"]
+ODD = [
+    *"'''//.sStTdDmMlLrRvVeſKʰǅ1٣Ⅳ。、，潮のあ\u0301\u0903\u0600_<|>▁¨",
+    "'ll",
+    "'RE",
+    "'ve",
+    "1234",
+]
 
 
 def hard_text(rng, size, extra=()):
