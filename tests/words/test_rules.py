@@ -18,9 +18,57 @@ from wordtally.languages.function_words import FUNCTION_WORDS
 W = {"tokenizer": "words", "lower": True}
 # Pieces that meet each rule, joined at random.
 PIECES = [
-    *"a B I i İ ı l L d qu dell s ç 1 ß Σ é e\u0301 \u0301 the Houses running 한글 을".split(),
-    *"我们 喜欢 北京 𠀀 です カタ ｶ ﾞ ภาษา ไทย ភាសា မြန်မာ ລາວ ， 。 ＡＩ ＿ ﬁ Ĳ ½ ² ™".split(),
-    *"' ' ’ ‘ _ _ . , : - \" ( « [ m".split(),
+    *[
+        "a",
+        "B",
+        "I",
+        "i",
+        "İ",
+        "ı",
+        "l",
+        "L",
+        "d",
+        "qu",
+        "dell",
+        "s",
+        "ç",
+        "1",
+        "ß",
+        "Σ",
+        "é",
+        "é",
+        "́",
+        "the",
+        "Houses",
+        "running",
+        "한글",
+        "을",
+    ],
+    *[
+        "我们",
+        "喜欢",
+        "北京",
+        "𠀀",
+        "です",
+        "カタ",
+        "ｶ",
+        "ﾞ",
+        "ภาษา",
+        "ไทย",
+        "ភាសា",
+        "မြန်မာ",
+        "ລາວ",
+        "，",
+        "。",
+        "ＡＩ",
+        "＿",
+        "ﬁ",
+        "Ĳ",
+        "½",
+        "²",
+        "™",
+    ],
+    *["'", "'", "’", "‘", "_", "_", ".", ",", ":", "-", '"', "(", "«", "[", "m"],
     *["\xad", "\u200e", "\u2060", "\ufe0f", "\u200d", "\u200c", "\u200b", "\ufeff", "\x1b"],
     *["\x1b[1;31m", "\x1b[K", "\x1b(B", "\x1b[2A", "\u3000", "\xa0", "\n", *" " * 12],
 ]
@@ -183,7 +231,7 @@ def test_refusals(arguments, said):
 
 
 def test_the_command_line():
-    arguments = "--language fr --stem --stop-words builtin --keep \\D+".split()
+    arguments = ["--language", "fr", "--stem", "--stop-words", "builtin", "--keep", "\\D+"]
     assert (
         output("count", *arguments, stdin="L'été, 2 chevaux et un cheval".encode()) == "cheval\t2\n"
     )

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from wordtally.errors import UsageError
 from wordtally.options import GROUPS, flag
+from wordtally.options.stoplists import Names
 from wordtally.system.console import is_terminal
 
 
@@ -61,5 +62,5 @@ class Parser(argparse.ArgumentParser):
 
 def _unmarked(value: Any) -> Any:
     if isinstance(value, list):
-        return list(map(_unmarked, value))
+        return Names(map(_unmarked, value))
     return value.removeprefix("\0") if isinstance(value, str) else value

@@ -5,8 +5,6 @@ from typing import Any
 
 from wordtally.cli.arguments import Parser
 from wordtally.cli.report import run_command, say
-from wordtally.errors import UsageError
-from wordtally.inputs.find import identity
 from wordtally.jobs.job import find_corpus
 from wordtally.options import COUNT_OPTIONS, make_options
 from wordtally.system.console import is_terminal
@@ -28,9 +26,6 @@ def configure(parser: Parser) -> None:
 def execute(arguments: dict[str, Any], allowed: Collection[str] = COUNT_OPTIONS) -> None:
     inputs = arguments.pop("inputs")
     options = make_options(arguments, allowed)
-    stop_words = arguments["stop_words"] and identity(arguments["stop_words"])
-    if stop_words and options.output and stop_words == identity(options.output):
-        raise UsageError(f"{options.output} is an input, so it cannot also be the output")
     if not inputs and not options.files_from:
         inputs = ["-"]
         if is_terminal(0) and not options.quiet:

@@ -46,10 +46,15 @@ class Corpus(NamedTuple):
 
     def needs(self, options: Options) -> Needs:
         remote = budget.REMOTE * any(is_url(source.location) for source in self.sources)
-        entries = [FORMATS[name] for name in self.formats if name in FORMATS]
+        formats = {*self.formats}
+        # Any format of the job's kind may turn up in a tar that is read in one pass.
+        is_open = any(s.contents and not s.contents.is_surveyed for s in self.sources)
+        if is_open and not options.input_format:
+            formats |= {name for name, entry in FORMATS.items() if entry.kind == self.kind}
+        entries = [FORMATS[name] for name in formats if name in FORMATS]
         mappers = Mappers(options)
         is_cut_anywhere = options.documents == "files" and not options.separator
-        is_text = self.kind != RECORDS and {*self.formats} <= {"text"}
+        is_text = self.kind != RECORDS and formats <= {"text"}
         return Needs(
             driver=len(self.sources) * budget.PER_FILE + remote + mappers.scheme.memory,
             worker=remote + mappers.memory + sum(entry.memory for entry in entries),
@@ -86,7 +91,8 @@ class _Job:
         mappers = self.mappers = Mappers(travelling, corpus.kind == RECORDS)
         scheme, share = mappers.scheme, driver.budget.share
         longest = min(MAX_RECORD if scheme.whole else MAX_TOKEN, share // scheme.copies)
-        mappers.longest = MAX_TOKEN if mappers.is_plain and not scheme.whole else longest
+        is_unchanged = mappers.is_plain and options.errors == "strict" and not scheme.whole
+        mappers.longest = MAX_TOKEN if is_unchanged else longest
         self.reading = Reading(
             travelling,
             corpus.kind,
@@ -182,7 +188,7 @@ def map_corpus(driver: Driver, corpus: Corpus) -> Mapped:
         job.done = {key for commit in commits for key in commit.keys}
         driver.counters["resumed_splits"] = len(job.done)
 
-    streams = any(source.size is None for source in corpus.sources)
+    streams = any(source.size is None or source.contents for source in corpus.sources)
     driver.meter.start("map", None if streams else job.size)
     for commit in driver.runtime.map(job):
         if driver.journal and commit.keys:

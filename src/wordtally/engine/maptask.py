@@ -100,11 +100,11 @@ class MapTask:
 
     def feed(self, split: Split) -> None:
         self.keys.append(split.key)
-        if split.frame is not None:
+        if split.frame is not None and not split.is_bundle:
             source = split.frame.source
             if not self.labels or self.labels.admits(source):
                 self._map(self.formats.of(source), [split.frame], None)
-        for piece in split.pieces:
+        for piece in split.reached(self.formats.setting):
             if not self.labels or self.labels.admits(piece.source):
                 format = self.formats.of(piece.source)
                 self._map(format, format.frames(piece), piece)

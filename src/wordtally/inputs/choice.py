@@ -64,7 +64,11 @@ def check_formats(examples: Mapping[str, str], options: Options) -> str:
 
 def formats_of(sources: Iterable[Source], options: Options) -> dict[str, str]:
     """The formats of a job's sources, each with the path of a file in it."""
-    return {format_of(source, options): source.path for source in sources}
+    return {
+        format_of(file, options): file.path
+        for source in sources
+        for file in (source.contents.examples if source.contents else (source,))
+    }
 
 
 def check_options(formats: Mapping[str, str], kind: str, options: Options) -> None:

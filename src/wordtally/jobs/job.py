@@ -29,6 +29,7 @@ LEFT_OUT = [
     ("binary", "binary file"),
     ("textless", "textless file"),
     ("malformed", "malformed record"),
+    ("unread", "name"),
 ]
 
 

@@ -15,7 +15,10 @@ cdef struct Cell:
     bint is_quoted, has_escapes
 
 cdef enum Fault:
-    SOUND, STRAY_QUOTE, OPEN_QUOTE
+    SOUND, STRAY_QUOTE, OPEN_QUOTE, TOO_WIDE
+
+cdef enum:
+    MAX_CELLS = 250000
 
 
 @cython.final

@@ -89,6 +89,8 @@ cdef class Dialect:
         while True:
             while rarely(at < end and (self.spaced and at[0] == b" " or is_mark(at))):
                 at = min(at + (1 if at[0] == b" " else 3), end)
+            if rarely(cells.size == MAX_CELLS * sizeof(Cell)):
+                fault, cells.size = TOO_WIDE, cells.size - sizeof(Cell)
             cell = <Cell*>extend(cells, sizeof(Cell))
             cell.is_quoted, cell.has_escapes = self.has_quotes and at < end and at[0] == b'"', False
             if cell.is_quoted:

@@ -5,8 +5,15 @@ from libc.string cimport memchr
 
 from wordtally._native.core.bits cimport rarely
 from wordtally._native.core.memory cimport Borrowed, Buffer, extend
-from wordtally._native.parse.cells cimport SOUND, STRAY_QUOTE, Cell, Dialect
+from wordtally._native.parse.cells cimport MAX_CELLS, OPEN_QUOTE, SOUND, STRAY_QUOTE, TOO_WIDE
+from wordtally._native.parse.cells cimport Cell, Dialect
 from wordtally._native.parse.records cimport end_document, packed
+
+FAULTS = {
+    STRAY_QUOTE: "text follows a quote",
+    OPEN_QUOTE: "a quote is not closed",
+    TOO_WIDE: f"more than {<int>MAX_CELLS:,} cells",
+}
 
 
 cdef inline bint is_space(uint8_t byte) noexcept:
@@ -102,7 +109,7 @@ cdef class RowParser:
             fault = self.dialect.read_row(&at, stop, self.cells)
             cells, n = <const Cell*>self.cells.data, self.cells.size // sizeof(Cell)
             if rarely(fault != SOUND):
-                why = "text follows a quote" if fault == STRAY_QUOTE else "a quote is not closed"
+                why = FAULTS[fault]
                 judge.malformed(start + (row - first), start + (at - first), why, records)
                 continue
             if self.doubts_quotes and self.spans_lines(cells, n):

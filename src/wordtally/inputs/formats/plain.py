@@ -1,6 +1,7 @@
 """What the formats that are stored as plain text share: reading it, and cutting it into frames."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 
 from wordtally._native.parse.records import count_lines
@@ -33,7 +34,8 @@ class PlainFormat(Format):
 
     def chunks(self, source: Source) -> Iterator[bytes]:
         """The whole source as UTF-8."""
-        return utf8_chunks(source, self.options, self.reading.spare, self.advance)
+        replaced = partial(self.notes.replaced.add, source.name)
+        return utf8_chunks(source, self.options, self.reading.spare, self.advance, replaced)
 
     def frames(self, piece: Piece) -> Iterable[Frame]:
         source, start, end = piece
