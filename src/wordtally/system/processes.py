@@ -5,6 +5,7 @@ A worker is a fork or a fresh interpreter. Neither imports the caller's script a
 
 import os
 import sys
+from weakref import WeakKeyDictionary
 
 from wordtally.system import LINUX
 
@@ -13,10 +14,12 @@ if sys.platform == "win32":
 else:
     from wordtally.system.posix_workers import Process, Watcher
 
-__all__ = ["CAN_FORK", "Process", "Watcher", "should_fork"]
+__all__ = ["CAN_FORK", "READ_ONLY", "Process", "Watcher", "should_fork"]
 
 CAN_FORK = sys.platform != "win32"
 SMALL_PROCESS = 40 << 20  # a fork keeps a copy of each page that its parent then changes
+# The bytes that each of these objects holds are never written, so a fork shares them for nothing.
+READ_ONLY: WeakKeyDictionary[object, int] = WeakKeyDictionary()
 
 
 def should_fork() -> bool:
@@ -29,4 +32,5 @@ def should_fork() -> bool:
     except OSError:
         return False
     threads, pages = int(fields[17]), int(fields[21])
-    return threads == 1 and pages * os.sysconf("SC_PAGESIZE") < SMALL_PROCESS
+    changing = pages * os.sysconf("SC_PAGESIZE") - sum(READ_ONLY.values())
+    return threads == 1 and changing < SMALL_PROCESS
