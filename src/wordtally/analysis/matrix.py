@@ -12,10 +12,11 @@ from wordtally._native.reduce.measures import tfidf_weights
 from wordtally.analysis.cells import write_cells
 from wordtally.analysis.selection import Selection
 from wordtally.batches import Batch, Batches, join, take
-from wordtally.engine.documents import Vocabulary
 from wordtally.engine.driver import Driver
 from wordtally.engine.mapstage import Mapped
-from wordtally.engine.reducetask import Stage
+from wordtally.engine.reducetask import NO_SECTIONS, Stage
+from wordtally.engine.results import warn_of_phrases
+from wordtally.engine.vocabulary import Vocabulary
 from wordtally.engine.words import word_runs
 from wordtally.errors import UsageError, import_extra
 from wordtally.storage.background import Background
@@ -43,13 +44,13 @@ def _choose_words(driver: Driver, mapped: Mapped, selection: Selection) -> Text:
             " hold a word that is kept; lower it, or raise max_df"
         )
     limit, held, rows = selection.max_features, [(Text.of([]), Numbers(0))], 0
-    batches = driver.deliver(word_runs(driver, mapped), Stage(width=2), iter, None)
+    stage = Stage(width=2, census=NO_SECTIONS)
+    batches = driver.deliver(word_runs(driver, mapped), stage, iter, None)
     for words, counts, _ in _within(least, most, batches):
         held.append((words, counts))
         rows += len(words)
         if limit and rows > max(2 * limit, 1 << 17):
             held, rows = [_most_frequent(held, limit)], limit
-    driver.counters["distinct"] = driver.merged_rows
     chosen: Text = (_most_frequent(held, limit) if limit else join(held))[0]
     return chosen
 
@@ -66,6 +67,7 @@ def build_matrix(
     driver: Driver, mapped: Mapped, selection: Selection
 ) -> tuple[Any, list[str], list[str]]:
     """(counts as SciPy CSR, words, documents)"""
+    warn_of_phrases(driver)
     words = _choose_words(driver, mapped, selection)
     entries = words, _numbers(np.arange(1, len(words) + 1))
     runs = write_run(driver.scratch, [entries], ordered=False)
@@ -76,11 +78,12 @@ def build_matrix(
     documents: list[str] = []
     starts, columns, values, cells = [], [np.empty(0, np.int32)], [np.empty(0, np.int64)], 0
     for names, parts in driver.reduce(mapped.runs["postings"], stage):
-        documents += [name for run in names for (text,) in read_run(run) for name in text.tolist()]
+        for (text,) in (batch for run in names for batch in read_run(run)):
+            documents += mapped.numbering(text).tolist()
         for batch in (batch for run in parts for batch in read_run(run)):
-            is_start, codes, counts = map(np.asarray, batch)
-            kept = np.flatnonzero((codes > 0) & (is_start == 0))
-            starts.append(cells + np.searchsorted(kept, np.flatnonzero(is_start)))
+            is_word, codes, counts = map(np.asarray, batch)
+            kept = np.flatnonzero((codes > 0) & (is_word == 1))
+            starts.append(cells + np.searchsorted(kept, np.flatnonzero(is_word == 0)))
             columns.append((codes[kept] - 1).astype(np.int32))
             values.append(counts[kept])
             cells += len(kept)

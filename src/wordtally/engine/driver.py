@@ -8,7 +8,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from wordtally.batches import Batches
-from wordtally.engine import machine
 from wordtally.engine.budget import Budget, Needs, cluster_budget, local_budget
 from wordtally.engine.progress import Meter
 from wordtally.engine.reducetask import Reduced, ReduceTask, Stage, cut_points
@@ -17,21 +16,22 @@ from wordtally.options import Options
 from wordtally.outputs.forms import AsRuns, Form, outlet_for
 from wordtally.runtime.base import Runtime
 from wordtally.runtime.local import LocalRuntime
-from wordtally.runtime.signals import cleanup_before_termination
 from wordtally.storage.blobs import BlobWriter, Store
 from wordtally.storage.files import REMOTE_WINDOW, Unreadable, is_url
 from wordtally.storage.parts import Part, read_part
 from wordtally.storage.runs import DamagedScratch, Run, read_run
 from wordtally.storage.scratch import Scratch
+from wordtally.system import machine
+from wordtally.system.signals import cleanup_before_termination
 
 if TYPE_CHECKING:
     from wordtally.engine.journal import Journal
 
-SMALL_REDUCE = 2 << 20  # not worth handing to workers; nor six times this, if they must be started
+SMALL_REDUCE = 2 << 20  # a stage with fewer bytes of runs is quicker in the driver than in workers
+COLD_START = 6  # and so is one this many times larger, if the workers would have to be started
 RANGE_BYTES = 1 << 20
 RANGES_PER_WORKER = 8
 MAX_FAN_IN = 512
-DOCUMENT_NUMBER = 8  # bytes at the start of a per-document key
 
 Present = Callable[[Batches], Batches]
 
@@ -57,7 +57,7 @@ class Driver:
         self.merged_rows = 0  # the distinct keys that the last stage saw
 
     def _fan_in(self, runs: Sequence[Run]) -> int:
-        """A run being read holds its block, that block decoded, and the block before it."""
+        """Return how many runs one merge can take. Each holds two blocks, and one decoded."""
         each = max(2 * run.largest + min(run.rows, 4096) * 64 for run in runs)
         each += 2 * REMOTE_WINDOW if any(is_url(run.blob.location) for run in runs) else 0
         files = machine.open_file_limit() // 2 - 8  # the other half is for the workers' pipes
@@ -82,19 +82,21 @@ class Driver:
         return runs
 
     def _run(self, tasks: list[ReduceTask], runs: list[Run]) -> Iterator[Any]:
-        """The tasks' results. The counts that they saw must be the counts in the runs."""
+        """Yield the tasks' results. The counts that they saw must be the counts in the runs."""
         size, rows, total = sum(run.size for run in runs), 0, 0
         self.meter.start("reduce", size)
-        small = size < SMALL_REDUCE * (1 if self.runtime.has_workers() else 6)
+        small = size < SMALL_REDUCE * (1 if self.runtime.has_workers() else COLD_START)
         for reduced in self._results(tasks, small):
             rows, total = rows + reduced.rows, total + reduced.total
             yield reduced.result
             self.meter.advance(size // len(tasks))
-        self._conclude(runs, rows, total)
+        self._conclude(tasks[0].stage, runs, rows, total)
 
-    def _conclude(self, runs: list[Run], rows: int, total: int) -> None:
+    def _conclude(self, stage: Stage, runs: list[Run], rows: int, total: int) -> None:
         self.meter.finish()
         self.merged_rows = rows
+        if stage.census is not None:
+            self.counters["distinct"] = rows
         if total != (expected := sum(run.total for run in runs)):
             named = [run.name for run in runs if run.name]
             message = f"{expected:,} tokens were counted, but {total:,} were reduced"
@@ -118,7 +120,7 @@ class Driver:
             yield saved[key]
 
     def reduce(self, runs: list[Run], stage: Stage, keep: bool = False) -> Iterator[Any]:
-        """The result of the stage's work on each range of keys, in key order."""
+        """Yield the stage's result for each range of keys, in order. Unless kept, the runs go."""
         self.merged_rows = 0
         runs = runs if stage.side_by_side else [run for run in runs if run.rows]
         if not runs:
@@ -129,20 +131,19 @@ class Driver:
         least = RANGE_BYTES * max(1, len(runs) // 16)
         ranges = min(size // least, stage.ranges or RANGES_PER_WORKER * workers)
         ranges -= ranges % workers if ranges > workers else 0
-        prefix = DOCUMENT_NUMBER if stage.by_document else None
-        cuts: list[bytes | None] = [*cut_points(runs, ranges, prefix)] if ranges > 1 else []
+        cuts: list[bytes | None] = [*cut_points(runs, ranges, stage)] if ranges > 1 else []
         bare = [run._replace(samples=()) for run in runs]
         bounds = zip([None, *cuts], [*cuts, None], strict=True)
         yield from self._run([ReduceTask(bare, low, high, stage) for low, high in bounds], runs)
         if not keep:
             self.discard(runs)
 
-    def rerun(self, runs: list[Run], stage: Stage) -> list[Run]:
-        """A stage whose work gives new runs."""
-        return [run for result in self.reduce(runs, stage) for run in result]
+    def rerun(self, runs: list[Run], stage: Stage, keep: bool = False) -> list[Run]:
+        """Run a stage whose work gives new runs, and return those."""
+        return [run for result in self.reduce(runs, stage, keep) for run in result]
 
     def deliver(self, runs: list[Run], stage: Stage, present: Present, form: Form) -> Iterator[Any]:
-        """The last stage: what `present` makes of the rows, in that form."""
+        """Run the last stage, and yield what `present` makes of the rows, in that form."""
         if form is None and len(runs) == 1 and runs[0].name and stage.ranges is None:
             # One tally needs no merging, and its batches no formatting: workers would only copy.
             seen = [0, 0]
@@ -150,7 +151,7 @@ class Driver:
             for batch in present(ReduceTask(runs, None, None, stage).merged(seen)):
                 self.meter.advance(runs[0].size * seen[0] // max(runs[0].rows, 1) - self.meter.done)
                 yield batch
-            self._conclude(runs, *seen)
+            self._conclude(stage, runs, *seen)
             return
         work = partial(_write_out, present, form)
         for result in self.reduce(runs, stage._replace(work=work)):

@@ -5,11 +5,16 @@ from typing import Any, NamedTuple
 
 from wordtally._native.core.columns import Numbers
 from wordtally._native.reduce.merge import Merge
+from wordtally._native.reduce.sections import are_words
 from wordtally.batches import Batch, Batches
 from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, read_run, write_run
 
 Work = Callable[[Batches, Store], Any]
+
+NO_SECTIONS, DOCUMENTS, GROUPS = range(3)  # what keys start with, as in rowkeys.pxd
+DOCUMENT_NUMBER = 8  # bytes at the start of a key in a document
+TAGS = b"\0\1\2"  # one of them ends the name of a group
 
 
 def merge_only(batches: Batches, store: Store) -> list[Run]:
@@ -17,8 +22,10 @@ def merge_only(batches: Batches, store: Store) -> list[Run]:
 
 
 class Reduced(NamedTuple):
+    """What a task made of its range."""
+
     result: Any
-    rows: int  # distinct keys in the range
+    rows: int  # distinct keys in the range; in a census, only those of words
     total: int  # of their counts
 
 
@@ -28,12 +35,20 @@ class Stage(NamedTuple):
     work: Work = merge_only
     width: int = 1  # columns of numbers
     by_document: bool = False  # a document must not be cut between reducers
+    by_group: bool = False  # nor must a group
     ranges: int | None = None  # the most ranges that are worth having
     side_by_side: bool = False  # two runs' counts go in two columns, and are not summed
+    census: int | None = None  # the kind of keys, if their words are the job's distinct ones
 
     @property
     def name(self) -> str:
         return getattr(self.work, "func", self.work).__name__
+
+    def cut_before(self, key: bytes) -> bytes:
+        """Return a key at or before this one where a range may start."""
+        if self.by_group:
+            return key[: min((at for tag in TAGS if (at := key.find(tag)) >= 0), default=None)]
+        return key[:DOCUMENT_NUMBER] if self.by_document else key
 
 
 class ReduceTask(NamedTuple):
@@ -52,9 +67,10 @@ class ReduceTask(NamedTuple):
             yield (keys, zeros, counts) if index else (keys, counts, zeros)
 
     def merged(self, seen: list[int]) -> Iterator[Batch]:
-        """The range's rows. Their number and the sum of their counts are added to `seen`."""
+        """Yield the range's rows. Their number and the sum of their counts are added to `seen`."""
+        sections = self.stage.census
         for batch in Merge(map(self._stream, range(len(self.runs))), self.stage.width):
-            seen[0] += len(batch[0])
+            seen[0] += are_words(batch[0], sections).sum() if sections else len(batch[0])
             seen[1] += batch[1].sum() + (batch[2].sum() if self.stage.side_by_side else 0)
             yield batch
 
@@ -67,8 +83,8 @@ class ReduceTask(NamedTuple):
         return Reduced(result, seen[0], seen[1])
 
 
-def cut_points(runs: Sequence[Run], ranges: int, prefix: int | None) -> list[bytes]:
-    """Keys that divide the runs into about equal ranges, shortened to `prefix` bytes."""
+def cut_points(runs: Sequence[Run], ranges: int, stage: Stage) -> list[bytes]:
+    """Return keys that divide the runs into about equal ranges."""
     samples = sorted((key, run.size / len(run.samples)) for run in runs for key in run.samples)
     step = sum(weight for _, weight in samples) / ranges
     cuts: list[bytes] = []
@@ -76,7 +92,7 @@ def cut_points(runs: Sequence[Run], ranges: int, prefix: int | None) -> list[byt
     for key, weight in samples:
         if (passed + weight / 2) // step > reached:
             reached = (passed + weight / 2) // step
-            if key[:prefix] not in cuts[-1:]:
-                cuts.append(key[:prefix])
+            if stage.cut_before(key) not in cuts[-1:]:
+                cuts.append(stage.cut_before(key))
         passed += weight
     return cuts

@@ -7,6 +7,7 @@ from wordtally._native.reduce.merge import Merge
 from wordtally._native.reduce.rekey import ranked
 from wordtally._native.reduce.sort import ascending, descending
 from wordtally.batches import Batch, Batches, first_rows, join, take
+from wordtally.engine.reducetask import NO_SECTIONS
 from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, write_run
 
@@ -35,7 +36,7 @@ def _in_order(batch: Batch, order: Numbers) -> Iterator[Batch]:
 
 
 def sort_by_key(batches: Batches, store: Store, room: int) -> list[Run]:
-    """Runs of the rows, in which those with equal keys are summed."""
+    """Return runs of the rows, in which those with equal keys are summed."""
 
     def order(chunk: list[Batch]) -> Batches:
         batch = join(chunk)
@@ -46,7 +47,7 @@ def sort_by_key(batches: Batches, store: Store, room: int) -> list[Run]:
 
 
 def sort_by_rank(batches: Batches, store: Store, room: int, top: int | None) -> list[Run]:
-    """Runs with ranked keys, from rows in key order whose last column is their rank.
+    """Return runs with ranked keys, from rows in key order whose last column is their rank.
 
     Each run keeps only its `top` rows.
     """
@@ -60,5 +61,5 @@ def sort_by_rank(batches: Batches, store: Store, room: int, top: int | None) -> 
         return first_rows(_in_order(batch, rows), top)
 
     # The new keys are copies, so the merge's blocks are not held for the sake of a few rows.
-    rekeyed = ((ranked(batch[0], batch[-1], False), *batch[1:]) for batch in batches)
+    rekeyed = ((ranked(batch[0], batch[-1], NO_SECTIONS), *batch[1:]) for batch in batches)
     return _sort_chunks(rekeyed, store, room, order)

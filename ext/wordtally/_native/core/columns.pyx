@@ -89,6 +89,16 @@ cdef class Text(Column):
             size += self.keys[i].size
         return size
 
+    def rows_in(self, Py_ssize_t start, size_t most_bytes):
+        """How many strings from `start` on it takes to reach so many bytes, or else the end."""
+        cdef size_t size = 0
+        cdef Py_ssize_t end = max(start, 0)
+        start = end
+        while end < self.rows and size < most_bytes:
+            size += self.keys[end].size
+            end += 1
+        return end - start
+
     def bisect(self, bytes key not None):
         """How many strings of this sorted column are less than `key`."""
         cdef Text wanted = Text.of([key])

@@ -6,39 +6,46 @@ from libc.string cimport memset
 from wordtally._native.core.bits cimport prefetch
 from wordtally._native.core.columns cimport BATCH_BYTES, Key, Numbers, TextBuilder, end_key, put
 from wordtally._native.core.memory cimport Buffer, append, extend, reserve
+from wordtally._native.map.groups cimport Groups, put_named
 from wordtally._native.reduce.rowkeys cimport HEAD, WORD, put_document
 from wordtally._native.reduce.sort cimport Item, Sorter, key_of, value_of
+
+cdef enum Channel:
+    POSTINGS, CUT, HEADS
 
 
 @cython.final
 cdef class Postings:
-    """Writes to up to three channels.
+    """Writes to up to four channels.
 
     `words` gets (word, count, documents). A document that is cut adds nothing to the last column:
     its words go to `cut`, so that a later merge counts it once. `postings` gets every document.
+    If it `has_heads`, `heads` gets each document's head row again, with its running words.
     """
 
-    def __cinit__(self, bint per_document, bint doc_freq):
-        self.per_document, self.doc_freq = per_document, doc_freq
+    def __cinit__(self, bint per_document, bint doc_freq, bint has_heads=False):
+        self.per_document, self.doc_freq, self.has_heads = per_document, doc_freq, has_heads
         self.terms, self.postings = Buffer(), Buffer()
         self.documents, self.names = Buffer(), Buffer()
 
-    cdef int begin(
-        self, uint64_t number, bint cut, const uint8_t* name, size_t size
-    ) except -1 nogil:
+    cdef int begin(self, uint64_t number, bint cut, Key name) except -1 nogil:
         if self.documents.size:
             if last_document(self).number == number:
                 return 0
             close(self)
-        append(self.names, name, size)
+        append(self.names, name.data, name.size)
         cdef Document* document = <Document*>extend(self.documents, sizeof(Document))
         document.number, document.cut, document.name_end = number, cut, self.names.size
+        document.running = 0
         return 0
 
     cdef int note(
-        self, const int64_t* numbers, const int64_t* weights, size_t n, size_t known
+        self, const int64_t* numbers, const int64_t* weights, size_t n, size_t known,
+        int64_t running,
     ) except -1 nogil:
         """Add terms to the open document. The combiner has given out `known` numbers."""
+        if self.documents.size:
+            last_document(self).running += running
         cdef size_t added = known * sizeof(Term) - self.terms.size
         if added:
             memset(extend(self.terms, added), 0, added)
@@ -65,9 +72,9 @@ cdef class Postings:
         return 0
 
     cdef size_t footprint(self) noexcept nogil:
-        return self.postings.size + self.documents.size + self.names.size
+        return self.postings.size + 2 * self.documents.size + self.names.size  # with their sort
 
-    cdef int spill(self, Sorter terms, write, bint finished) except -1:
+    cdef int spill(self, Sorter terms, Groups groups, write, bint finished) except -1:
         """Write everything. Unless the last document is `finished`, it stays open."""
         cdef uint64_t number = 0
         cdef bint reopen = self.documents.size and not finished
@@ -77,19 +84,22 @@ cdef class Postings:
         if self.documents.size:
             close(self)
         if self.doc_freq:
-            write("words", (term_rows(self, keys, numbers) for keys, numbers in terms))
+            rows = (term_rows(self, keys, numbers) for keys, numbers in terms)
+            write("words", rows if groups is None else groups.named(rows))
         cdef size_t i
         for i in range(terms.size):
             (<Term*>self.terms.data)[~value_of(terms.items[i].ref)].latest = i
         if self.per_document:
-            write("postings", document_rows(self, terms, False))
+            write("postings", document_rows(self, terms, groups, POSTINGS))
+        if self.has_heads:
+            write("heads", document_rows(self, terms, groups, HEADS))
         if self.doc_freq:
-            write("cut", document_rows(self, terms, True))
+            write("cut", document_rows(self, terms, groups, CUT))
         cdef bytes name = last_name(self) if reopen else b""
         for buffer in (self.terms, self.postings, self.documents, self.names):
             (<Buffer>buffer).release()
         self.first = 0
-        return self.begin(number, True, name, len(name)) if reopen else 0
+        return self.begin(number, True, Key(name, len(name))) if reopen else 0
 
 
 cdef inline Document* last_document(Postings self) noexcept nogil:
@@ -140,13 +150,17 @@ cdef class Rows:
 
     cdef TextBuilder keys
     cdef Buffer counts
+    cdef Groups groups
 
-    def __cinit__(self):
-        self.keys, self.counts = TextBuilder(), Buffer()
+    def __cinit__(self, Groups groups):
+        self.keys, self.counts, self.groups = TextBuilder(), Buffer(), groups
 
     cdef inline int add(self, uint64_t document, uint8_t tag, Key text, int64_t count) except -1:
         put_document(self.keys, document, tag)
-        put(self.keys, text.data, text.size)
+        if self.groups is None or tag != WORD:
+            put(self.keys, text.data, text.size)
+        else:
+            put_named(self.groups, self.keys, text)
         end_key(self.keys)
         return append(self.counts, &count, sizeof(count))
 
@@ -184,44 +198,45 @@ cdef int gather(Postings self, size_t index, Sorter terms, Sorter words) except 
     return 0
 
 
-def document_rows(Postings self, Sorter terms, bint cut_only):
-    """Yield each document's name and its words in order, or only the words of cut documents.
+def document_rows(Postings self, Sorter terms, Groups groups, Channel channel):
+    """Yield the rows of one channel, with the documents and their words in order.
 
     Documents may have come in any order, and the pieces of one may have had others between them.
     """
     cdef Sorter order = by_number(self), words = Sorter(0)
     cdef Document* documents = <Document*>self.documents.data
-    cdef Rows rows = Rows()
+    cdef Rows rows = Rows(groups)
     cdef size_t first = 0, end, size, index, i
-    cdef uint64_t number, count = 0
+    cdef uint64_t number, count = 0, running
     while first < order.size:
-        number, end, size = order.items[first].prefix, first, 0
+        number, end, size, running = order.items[first].prefix, first, 0, 0
         while end < order.size and order.items[end].prefix == number:
             index = order.items[end].ref
             size += documents[index].end - first_posting(self, index)
+            running += documents[index].running if channel == HEADS else 0
             end += 1
         if size > words.capacity:
             words = Sorter(max(size, min(2 * size, terms.size)))
         words.size = 0
         for i in range(first, end):
-            if documents[order.items[i].ref].cut or not cut_only:
+            if channel == POSTINGS or channel == CUT and documents[order.items[i].ref].cut:
                 gather(self, order.items[i].ref, terms, words)
         words.sort(False)
-        if not cut_only:
-            rows.add(number, HEAD, name_of(self, order.items[first].ref), 0)
+        if channel != CUT:
+            rows.add(number, HEAD, name_of(self, order.items[first].ref), running)
         for i in range(words.size):
             if i + 8 < words.size:
                 prefetch(key_of(terms.items[words.items[i + 8].prefix].ref).data)
-            count += 0 if cut_only else words.items[i].ref
+            count += 0 if channel == CUT else words.items[i].ref
             if i + 1 < words.size and words.items[i + 1].prefix == words.items[i].prefix:
                 continue
             rows.add(number, WORD, key_of(terms.items[words.items[i].prefix].ref), count)
             count = 0
             if rows.keys.data.size >= BATCH_BYTES:
                 yield rows.finish()
-                rows = Rows()
+                rows = Rows(groups)
         if rows.keys.data.size >= BATCH_BYTES:
             yield rows.finish()
-            rows = Rows()
+            rows = Rows(groups)
         first = end
     yield rows.finish()

@@ -1,69 +1,80 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from wordtally._native.core.columns cimport Numbers, Text
 from wordtally._native.combine.combiner cimport Combiner
+from wordtally._native.core.columns cimport Key, Numbers, Text
 from wordtally._native.core.memory cimport Buffer
-from wordtally._native.map.postings cimport Postings
-from wordtally._native.tokenize.scanner cimport MAX_SPANS, WINDOW, Scanner, Span
+from wordtally._native.map.counter cimport KeyCounter
+from wordtally._native.map.grams cimport Grams
+from wordtally._native.tokenize.scanner cimport WINDOW, Scanner
 
 cdef enum:
-    MAX_NGRAM = 100
+    LINE_END = 0xF9  # the placeholder for the end of a line
 
-# Something that takes effect at an offset in the stream: a new weight, or a new document.
-cdef struct Mark:
+# A token's fate, which its first byte decides, is a sum of these.
+cdef enum:
+    RUNS = 1  # it is a running word
+    KEPT = 2  # it stays in its place among its neighbours
+    BREAKS = 4  # no key reaches across it
+
+# Something that takes effect at an offset in the text: a new weight, or a new document.
+cdef struct Event:
     size_t offset
+    bint begins, is_cut
     int64_t weight
-    bint begins, cut
     uint64_t document
-    size_t name_start, name_end
-    size_t gram  # how many n-grams of the batch come before it
+    size_t name_start, group_start, group_end  # in `names`, where the group follows the name
 
 
 # Finished tokens in order, to be counted. Callers append to `text` and then call keep_up().
+#
+#     text     salt·of·the·▒·earth·low·tide·       · is END_OF_TOKEN, and ▒ a placeholder
+#              └carried┘           ↑
+#     events                       a document begins at this offset
+#     names                        its name, and then its group
+#
+# The carried tokens have been counted already. They are there for the keys that start among them.
 @cython.final
 cdef class TokenStream:
-    cdef Buffer text, marks, names
-    cdef size_t carried  # leading tokens that only give context to the n-grams after them
-    cdef size_t shortest, longest
+    cdef Buffer text, events, names
+    cdef size_t carried
+    cdef uint8_t fates[256]
+    cdef bint has_placeholders, ends_lines
     cdef Scanner scanner
-    cdef Combiner combiner
-    cdef Postings postings
-    cdef object write
-    cdef int64_t weight
-    cdef size_t marks_read, marks_done, pending
-    cdef readonly int64_t tokens  # the sum of the counts
-    cdef readonly size_t spills
-    cdef Span spans[MAX_SPANS + MAX_NGRAM]
-    cdef Span grams[MAX_SPANS + 64]
-    cdef int64_t weights[MAX_SPANS]
-    cdef int64_t numbers[MAX_SPANS]
+    cdef Buffer neighbours  # the spans of the latest tokens that no break has come between
+    cdef size_t held  # how many those are
+    cdef Grams grams
+    cdef KeyCounter counter
+    cdef Combiner combiner  # the counter's
+    cdef object write  # the counter's
 
     cdef int weigh(self, int64_t weight) except -1 nogil
-    cdef int begin(
-        self, uint64_t document, bint cut, const uint8_t* name, size_t size
-    ) except -1 nogil
+    cdef int begin(self, uint64_t document, bint is_cut, Key name, Key group) except -1 nogil
     cpdef int settle(self) except -1
     cdef int count_all(self) except -1 nogil
 
 
-# The documents in one block of text. None of them is cut.
+# The places in one block of text that the stream must hear of: where documents begin and, if keys
+# break at them, where lines end. A mapper calls begin_up_to() before it passes on any token at or
+# after `next_start`. None of the documents is cut.
+@cython.final
 cdef class Boundaries:
     cdef Numbers ends
     cdef Text names, groups
     cdef uint64_t first
     cdef Py_ssize_t begun
-    cdef size_t next_start
+    cdef const uint8_t* text
+    cdef size_t size, next_document, next_line, next_start
+
     # Call this before a block's text is mapped.
     cdef void start(self, TokenStream stream, const uint8_t* text, size_t size) noexcept nogil
     cdef int begin_up_to(self, TokenStream stream, size_t offset) except -1 nogil
-
-
-cdef class Documents(Boundaries):
-    pass
+    # Begin exactly one more document, even an empty one.
+    cdef int begin_next(self, TokenStream stream) except -1 nogil
 
 
 cdef inline int keep_up(TokenStream stream) except -1 nogil:
-    if stream.text.size + stream.marks.size + stream.names.size > 4 * WINDOW and stream.write is not None:
-        stream.count_all()
+    if stream.text.size + stream.events.size + stream.names.size > 4 * WINDOW:
+        if stream.counter is not None:
+            stream.count_all()
     return 0

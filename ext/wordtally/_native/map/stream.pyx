@@ -1,232 +1,296 @@
-"""Counts finished tokens: forms n-grams, tells documents apart, and spills when full.
+"""The stream of finished tokens: it tells documents apart, and finds each token's neighbours.
 
-The stream is itself text, so an n-gram is one span of it and needs no copy.
+The stream is itself text, so that an n-gram is one span of it. stream.pxd draws its layout.
 """
 cimport cython
 from libc.stdint cimport SIZE_MAX, int64_t, uint8_t, uint64_t
-from libc.string cimport memmove
+from libc.string cimport memcpy, memmove, memset
 
-from wordtally._native.core.columns cimport Numbers, Text
-from wordtally._native.combine.combiner cimport ADD, NUMBER, Combiner
-from wordtally._native.combine.drain cimport drain
+from wordtally._native.core.columns cimport Key, Numbers, Text
 from wordtally._native.core.memory cimport Buffer, append, extend
-from wordtally._native.map.postings cimport Postings, Term
-from wordtally._native.tokenize.segment cimport EMPTY_TOKEN, END_OF_TOKEN
-from wordtally._native.reduce.sort cimport SORT_BYTES, Sorter
+from wordtally._native.map.counter cimport KeyCounter, add_running
+from wordtally._native.map.grams cimport Grams
 from wordtally._native.tokenize.scanner cimport MAX_SPANS, Scanner, Span
+from wordtally._native.tokenize.segment cimport EMPTY_TOKEN, END_OF_TOKEN
+from wordtally._native.tokenize.segment cimport PUNCTUATION, STOPPED, UNKEPT
+
+PLACEHOLDERS = {"stop-words": STOPPED, "lines": LINE_END, "punctuation": PUNCTUATION}
 
 
 @cython.final
 cdef class TokenStream:
-    """`write(channel, batches)` is given each sorted run. With no `write`, tokens only wait."""
+    """Gives `counter` the keys that `grams` makes. With neither, tokens only wait.
+
+    `breaks` names the placeholders that no key reaches across. If the refiner `drops` words, the
+    neighbours of one close up, unless the stream `keeps_gaps`.
+    """
 
     def __cinit__(
-        self, size_t room, write, tuple ngram=(1, 1), Postings postings=None
+        self, KeyCounter counter=None, Grams grams=None, *, breaks=(), bint drops=False,
+        bint keeps_gaps=False,
     ):
-        self.shortest, self.longest = ngram
-        if not 1 <= self.shortest <= self.longest <= MAX_NGRAM:
-            raise ValueError("no such n-grams")
-        self.text, self.marks, self.names = Buffer(), Buffer(), Buffer()
-        self.scanner = Scanner(bytes([END_OF_TOKEN]))
-        self.combiner = Combiner(
-            END_OF_TOKEN, room, 0 if postings is None else sizeof(Term) + SORT_BYTES
-        )
-        self.postings, self.write, self.weight = postings, write, 1
+        if (counter is None) != (grams is None):
+            raise ValueError("give both a counter and grams, or neither")
+        self.text, self.events, self.names = Buffer(), Buffer(), Buffer()
+        self.scanner, self.counter, self.grams = Scanner(bytes([END_OF_TOKEN])), counter, grams
+        if counter is not None:
+            self.combiner, self.write = counter.combiner, counter.write
+            self.neighbours = Buffer((grams.reach + MAX_SPANS) * sizeof(Span))
+        memset(self.fates, RUNS | KEPT, sizeof(self.fates))
+        self.fates[<int>STOPPED] = self.fates[<int>UNKEPT] = RUNS | KEPT * keeps_gaps
+        self.fates[<int>PUNCTUATION] = self.fates[<int>LINE_END] = 0
+        for name in breaks:
+            self.fates[PLACEHOLDERS[name]] = self.fates[PLACEHOLDERS[name]] & RUNS | BREAKS
+        self.has_placeholders, self.ends_lines = drops or bool(breaks), "lines" in breaks
+
+    @property
+    def tokens(self):
+        """The sum of the counts."""
+        return self.counter.tokens if self.counter is not None else 0
+
+    @property
+    def running(self):
+        """The running words, before any were dropped."""
+        return self.counter.running if self.counter is not None else 0
+
+    @property
+    def spills(self):
+        return self.counter.spills if self.counter is not None else 0
 
     cdef int weigh(self, int64_t weight) except -1 nogil:
         """Count each token from here on `weight` times."""
-        cdef Mark* mark = <Mark*>extend(self.marks, sizeof(Mark))
-        mark.offset, mark.begins, mark.weight = self.text.size, False, weight
+        cdef Event* event = <Event*>extend(self.events, sizeof(Event))
+        event.offset, event.begins, event.weight = self.text.size, False, weight
         return 0
 
-    cdef int begin(
-        self, uint64_t document, bint cut, const uint8_t* name, size_t size
-    ) except -1 nogil:
-        cdef Mark* mark = <Mark*>extend(self.marks, sizeof(Mark))
-        mark.offset, mark.begins, mark.document, mark.cut = self.text.size, True, document, cut
-        mark.name_start, mark.name_end = self.names.size, self.names.size + size
-        append(self.names, name, size)
+    cdef int begin(self, uint64_t document, bint is_cut, Key name, Key group) except -1 nogil:
+        """The tokens from here on belong to this document."""
+        cdef Event* event = <Event*>extend(self.events, sizeof(Event))
+        event.offset, event.begins = self.text.size, True
+        event.document, event.is_cut, event.name_start = document, is_cut, self.names.size
+        append(self.names, name.data, name.size)
+        event.group_start = self.names.size
+        append(self.names, group.data, group.size)
+        event.group_end = self.names.size
         return keep_up(self)
 
-    def start_piece(self, uint64_t document, bytes name not None, bint cut, context, bytes group=b""):
+    def start_piece(
+        self, uint64_t document, bytes name not None, bint cut, context, bytes group not None=b""
+    ):
         """Start on a piece of a document. `context` is the tokens that come just before it."""
         cdef bytes token
-        self.begin(document, cut, name, len(name))
+        self.begin(document, cut, Key(name, len(name)), Key(group, len(group)))
         if context:
             self.settle()
             for token in context:
-                append(self.text, <const char*>token, len(token) + 1)
-                self.text.data[self.text.size - 1] = END_OF_TOKEN
+                append(self.text, <const char*>token, len(token))
+                extend(self.text, 1)[0] = END_OF_TOKEN
             self.carried = len(context)
 
     cpdef int settle(self) except -1:
         """Count what is waiting."""
+        if self.counter is None:
+            raise ValueError("this stream only lists its tokens")
         with nogil:
             return self.count_all()
 
     cdef int count_all(self) except -1 nogil:
-        cdef Mark* marks = <Mark*>self.marks.data
-        cdef size_t mark_count = self.marks.size // sizeof(Mark)
-        cdef size_t held = 0, first, skip = self.carried, i, end, total, limit
-        cdef Span* spans = self.spans
+        """Count the keys that end in the text, and carry the tokens that later keys may start at.
+
+        The scanner gives a window of tokens at a time. Events cut each window into stretches,
+        whose tokens all have one document and one weight. A stretch joins the neighbours that
+        are held from the stretch before, unless a new document has let those go.
+        """
+        cdef const Event* event = <const Event*>self.events.data
+        cdef const Event* no_more = event + self.events.size // sizeof(Event)
+        cdef const Span* spans = self.scanner.spans
+        cdef size_t i, end, found
+        self.counter.text, self.held = self.text.data, 0
         self.scanner.start(self.text.data, self.text.size)
         while self.scanner.advance():
-            total = held + self.scanner.found
-            memmove(spans + held, self.scanner.spans, self.scanner.found * sizeof(Span))
-            if self.longest > 1:
-                for i in range(held, total):
-                    self.text.data[spans[i].end] = b" "
-            i = min(held + skip, total)
-            skip -= i - held
-            first = 0  # the first token in `spans` of the current document
-            while i < total:
-                if read_marks(self, spans[i].start):
-                    first = i
-                end = total
-                if self.marks_read < mark_count:
-                    limit, end = marks[self.marks_read].offset, i + 1
-                    while end < total and spans[end].start < limit:
-                        end += 1
-                add_grams(self, first, i, end)
+            found = self.scanner.found
+            i = min(self.carried, found)
+            self.carried -= i
+            take(self, spans, i, False)
+            while i < found:
+                while event < no_more and event.offset <= spans[i].start:
+                    happen(self, event)
+                    event += 1
+                end = i + 1 if event < no_more else found
+                while end < found and spans[end].start < event.offset:
+                    end += 1
+                take(self, spans + i, end - i, True)
                 i = end
-            held = min(self.longest - 1, total - first)
-            memmove(spans, spans + total - held, held * sizeof(Span))
-        if read_marks(self, SIZE_MAX):
-            held = 0
-        count_grams(self)
-
-        self.text.size = 0
-        if held:
-            self.text.size = spans[held - 1].end + 1 - spans[0].start
-            for i in range(held):
-                self.text.data[spans[i].end] = END_OF_TOKEN
-            memmove(self.text.data, self.text.data + spans[0].start, self.text.size)
-        self.carried = held
-        self.marks.size = self.names.size = self.marks_read = self.marks_done = 0
+        while event < no_more:
+            happen(self, event)
+            event += 1
+        self.counter.count()
+        carry(self)
+        self.events.size = self.names.size = 0
         return 0
 
     def waiting(self):
-        """Remove and return the tokens that are not yet counted."""
+        """Remove and return the tokens that are not yet counted, with their placeholders."""
         tokens = self.text.data[:self.text.size].split(bytes([END_OF_TOKEN]))
-        self.text.size = self.marks.size = 0
+        self.text.size = self.events.size = self.names.size = 0
         return tokens[:len(tokens) - 1]
+
+    def context(self, list tokens not None, size_t reach, size_t most_bytes):
+        """Return the last tokens that a later key can start at, and whether none is missing."""
+        cdef bytes token
+        cdef size_t size = 0
+        found = []
+        for token in reversed(tokens):
+            if self.fates[token[0]] & BREAKS:
+                return (token, *reversed(found)), True
+            if self.fates[token[0]] & KEPT:
+                found.append(token)
+                size += len(token) + 1
+                if len(found) >= reach or size > most_bytes + 1:
+                    return tuple(reversed(found)), True
+        return tuple(reversed(found)), False
 
     def flush(self, bint finished=True):
         """Write out all that has been counted. Unless `finished`, the last document goes on."""
         self.settle()
-        spill(self, finished)
+        self.counter.spill(finished)
 
 
-cdef inline bint read_marks(TokenStream self, size_t offset) noexcept nogil:
-    """Pass the marks up to `offset`, and tell whether a document began."""
-    cdef Mark* mark = <Mark*>self.marks.data + self.marks_read
-    cdef bint began = False
-    while <uint8_t*>mark < self.marks.data + self.marks.size and mark.offset <= offset:
-        mark.gram = self.pending
-        began |= mark.begins
-        if not mark.begins:
-            self.weight = mark.weight
-        mark += 1
-        self.marks_read += 1
-    return began
+cdef inline int happen(TokenStream self, const Event* event) except -1 nogil:
+    cdef Key name, group
+    if not event.begins:
+        self.counter.weight = event.weight
+        return 0
+    name.data, name.size = self.names.data + event.name_start, event.group_start - event.name_start
+    group.data, group.size = name.data + name.size, event.group_end - event.group_start
+    self.held = 0
+    return self.counter.begin(event.document, event.is_cut, name, group)
 
 
-cdef inline int add_grams(TokenStream self, size_t first, size_t start, size_t end) except -1 nogil:
-    """Queue the n-grams that end at spans[start:end] and start at `first` or later."""
-    cdef size_t n, i, at
-    if self.text.data[self.spans[start].start] == EMPTY_TOKEN:  # always alone under its weight
-        self.spans[start].end = self.spans[start].start
-    for n in range(self.shortest, self.longest + 1):
-        if self.pending + end - start > MAX_SPANS:
-            count_grams(self)
-        at = self.pending
-        for i in range(max(start, first + n - 1), end):
-            self.grams[at].start = self.spans[i + 1 - n].start
-            self.grams[at].end = self.spans[i].end
-            self.weights[at] = self.weight
-            at += 1
-        self.tokens += <int64_t>(at - self.pending) * self.weight
-        self.pending = at
+cdef inline int take(TokenStream self, const Span* spans, size_t n, bint is_new) except -1 nogil:
+    """Add a stretch of tokens to the neighbours. If it `is_new`, count what ends in it."""
+    cdef Span* neighbours = <Span*>self.neighbours.data
+    if n == 0:
+        return 0
+    if self.has_placeholders:
+        return sift(self, spans, n, is_new)
+    if is_new:
+        add_running(self.counter, n)
+    memcpy(neighbours + self.held, spans, n * sizeof(Span))
+    return advance(self, self.held + n, is_new)
+
+
+cdef int sift(TokenStream self, const Span* spans, size_t n, bint is_new) except -1 nogil:
+    """As take(), for a stretch that may hold placeholders. Tokens move down over those that go."""
+    cdef Span* neighbours = <Span*>self.neighbours.data
+    cdef uint8_t* text = self.text.data
+    cdef size_t i, start, size, running = 0, end = self.held
+    cdef bint closes_up = self.grams.reach > 0
+    cdef uint8_t fate
+    for i in range(n):
+        start, size = spans[i].start, spans[i].end - spans[i].start
+        fate = self.fates[text[start]]
+        running += fate & RUNS
+        if fate & BREAKS:
+            advance(self, end, is_new)
+            self.held = end = 0
+            continue
+        if closes_up and end and fate & KEPT and start != neighbours[end - 1].end + 1:
+            memmove(text + neighbours[end - 1].end + 1, text + start, size)
+            start = neighbours[end - 1].end + 1
+        neighbours[end].start, neighbours[end].end = start, start + size
+        end += fate & KEPT != 0
+    if is_new:
+        add_running(self.counter, running)
+    return advance(self, end, is_new)
+
+
+cdef inline int advance(TokenStream self, size_t end, bint is_new) except -1 nogil:
+    """Form the keys that end at neighbours[held:end], and hold what later keys may start at."""
+    cdef Span* neighbours = <Span*>self.neighbours.data
+    cdef uint8_t* text = self.text.data
+    cdef size_t i, first = end - min(end, self.grams.reach)
+    if end == self.held:
+        return 0
+    if self.grams.reach:
+        for i in range(self.held, end):
+            text[neighbours[i].end] = b" "
+    elif text[neighbours[0].start] == EMPTY_TOKEN:  # always alone under its weight
+        neighbours[0].end = neighbours[0].start
+    if is_new:
+        self.grams.form(self.counter, neighbours, self.held, end)
+    while first < end and neighbours[end - 1].end - neighbours[first].start > self.grams.most_bytes:
+        if self.grams.is_limit:
+            self.grams.refuse_length()
+        first += 1
+    self.held = end - first
+    if self.held:
+        memmove(neighbours, neighbours + first, self.held * sizeof(Span))
     return 0
 
 
-cdef int count_grams(TokenStream self) except -1 nogil:
-    cdef size_t i, start = 0
-    cdef Mark* mark
-    cdef bint full
-    if self.postings is None:
-        self.combiner.apply(ADD, self.text.data, self.grams, self.pending, self.weights)
-        full = self.combiner.is_full()
-    else:
-        self.combiner.apply(NUMBER, self.text.data, self.grams, self.pending, self.numbers)
-        for i in range(self.marks_done, self.marks_read):
-            mark = <Mark*>self.marks.data + i
-            if mark.begins:
-                note(self, start, mark.gram)
-                self.postings.begin(
-                    mark.document, mark.cut,
-                    self.names.data + mark.name_start, mark.name_end - mark.name_start,
-                )
-                start = mark.gram
-        note(self, start, self.pending)
-        full = self.combiner.is_full() or (
-            self.combiner.footprint() + self.postings.footprint() > self.combiner.room
-        )
-    self.pending, self.marks_done = 0, self.marks_read
-    if full:
-        self.spills += 1
-        spill(self, False)
-    return 0
+cdef void carry(TokenStream self) noexcept nogil:
+    """Leave only the neighbours that are held, at the start of the text."""
+    cdef const Span* neighbours = <const Span*>self.neighbours.data
+    cdef size_t i
+    self.text.size, self.carried = 0, self.held
+    if self.held:
+        for i in range(self.held):
+            self.text.data[neighbours[i].end] = END_OF_TOKEN
+        self.text.size = neighbours[self.held - 1].end + 1 - neighbours[0].start
+        memmove(self.text.data, self.text.data + neighbours[0].start, self.text.size)
 
 
-cdef inline int note(TokenStream self, size_t start, size_t end) except -1 nogil:
-    return self.postings.note(
-        self.numbers + start, self.weights + start, end - start, self.combiner.size
-    )
-
-
-cdef int spill(TokenStream self, bint finished) except -1 with gil:
-    cdef size_t unflagged
-    cdef Sorter terms = drain(self.combiner, &unflagged)
-    with nogil:
-        terms.sort(True)
-    if self.postings is None:
-        self.write("words", terms)
-    else:
-        self.postings.spill(terms, self.write, finished)
-    return self.combiner.clear(not finished)
-
-
+@cython.final
 cdef class Boundaries:
     """Document i of a block has the number `first + i`, and stops at the offset `ends[i]`."""
 
     def __cinit__(self, Numbers ends not None, uint64_t first, Text names=None, Text groups=None):
-        if names is not None and names.rows != ends.rows:
-            raise ValueError("each document needs one name")
-        if groups is not None and groups.rows != ends.rows:
-            raise ValueError("each document needs one group")
+        if any([column is not None and len(column) != ends.rows for column in (names, groups)]):
+            raise ValueError("each document needs one name and one group")
         self.ends, self.first, self.names, self.groups = ends, first, names, groups
+        self.next_line = SIZE_MAX
 
     cdef void start(self, TokenStream stream, const uint8_t* text, size_t size) noexcept nogil:
-        self.begun = self.next_start = 0
+        self.text, self.size = text, size
+        self.begun = self.next_document = self.next_start = 0
+        self.next_line = after_line(self, 0) if stream.ends_lines else SIZE_MAX
 
     cdef int begin_up_to(self, TokenStream stream, size_t offset) except -1 nogil:
-        """Begin the documents that start at or before `offset`."""
-        cdef const uint8_t* name = <const uint8_t*>""
-        cdef size_t size = 0
-        while self.begun < self.ends.rows and self.next_start <= offset:
-            if self.names is not None:
-                name, size = self.names.keys[self.begun].data, self.names.keys[self.begun].size
-            stream.begin(self.first + self.begun, False, name, size)
-            self.next_start = self.ends.values[self.begun]
-            self.begun += 1
+        """Tell the stream of the lines that end, and the documents that begin, by `offset`."""
+        cdef uint8_t* placeholder
+        if self.next_line <= offset and self.next_line != SIZE_MAX:
+            placeholder = extend(stream.text, 2)
+            placeholder[0], placeholder[1] = LINE_END, END_OF_TOKEN
+            self.next_line = after_line(self, offset)
+        while self.begun < self.ends.rows and self.next_document <= offset:
+            self.begin_next(stream)
         if self.begun == self.ends.rows:
-            self.next_start = SIZE_MAX
+            self.next_document = SIZE_MAX
+        self.next_start = min(self.next_document, self.next_line)
         return 0
 
+    cdef int begin_next(self, TokenStream stream) except -1 nogil:
+        cdef Py_ssize_t row = self.begun
+        if row == self.ends.rows:
+            return 0
+        self.begun, self.next_document = row + 1, self.ends.values[row]
+        self.next_start = min(self.next_document, self.next_line)
+        return stream.begin(
+            self.first + row, False, string_at(self.names, row), string_at(self.groups, row)
+        )
 
-cdef class Documents(Boundaries):
-    """The former name, until the mappers and the map task use the new one."""
+
+cdef inline Key string_at(Text column, Py_ssize_t row) noexcept nogil:
+    cdef Key empty
+    empty.data, empty.size = <const uint8_t*>"", 0
+    return empty if column is None else column.keys[row]
 
 
-globals()["Documents"] = Boundaries
+cdef size_t after_line(Boundaries self, size_t offset) noexcept nogil:
+    """Return the offset after the first CR or LF from `offset` on, or SIZE_MAX."""
+    cdef size_t at
+    for at in range(offset, self.size):
+        if self.text[at] == b"\n" or self.text[at] == b"\r":
+            return at + 1
+    return SIZE_MAX

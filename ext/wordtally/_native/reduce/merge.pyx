@@ -7,7 +7,7 @@ from wordtally._native.core.columns cimport BATCH_BYTES, BATCH_ROWS, Key, Number
 from wordtally._native.core.memory cimport Buffer
 
 cdef enum:
-    MAX_VALUES = 3
+    MAX_VALUES = 4
 
 cdef struct Cursor:
     uint128 prefix  # of the current key: two sort prefixes, or all ones at the end

@@ -3,45 +3,48 @@ from libc.stdint cimport int32_t, int8_t, uint32_t
 
 from wordtally._native.core.columns cimport Key, Numbers, Text, TextBuilder, end_key, put
 from wordtally._native.core.memory cimport reserve
-from wordtally._native.reduce.rowkeys cimport DOCUMENT_PREFIX, WORD, after, put_rank, rank_size
-from wordtally._native.reduce.rowkeys cimport tag_of
+from wordtally._native.reduce.rowkeys cimport NO_SECTIONS, WORD, Sections, after, prefix_size
+from wordtally._native.reduce.rowkeys cimport put_rank, rank_size
 
 
-def ranked(Text keys not None, Numbers ranks not None, bint per_document):
-    """Keys that sort by falling rank and then as before; within each document, if there are any."""
+def ranked(Text keys not None, Numbers ranks not None, Sections sections):
+    """Keys that sort by falling rank and then as before; within each section, if there are any."""
     cdef Py_ssize_t i
     if keys.rows != ranks.rows:
         raise ValueError("the columns do not fit together")
     cdef TextBuilder builder = TextBuilder()
-    cdef size_t kept = DOCUMENT_PREFIX if per_document else 0
+    cdef size_t kept
     cdef const Key* key
     reserve(builder.data, keys.size() + 9 * keys.rows)
     reserve(builder.ends, sizeof(size_t) * keys.rows)
     for i in range(keys.rows):
         key = keys.keys + i
-        if per_document:
+        kept = prefix_size(key, sections)
+        if kept:
             put(builder, key.data, kept)
-        if not per_document or tag_of(key) == WORD:
+        if not kept or key.data[kept - 1] == WORD:
             put_rank(builder, ranks.values[i])
         put(builder, key.data + kept, key.size - kept)
         end_key(builder)
     return builder.finish()
 
 
-def unranked(Text keys not None, bint per_document):
+def unranked(Text keys not None, Sections sections):
     """The inverse of ranked()."""
     cdef Text words = keys.like(keys.rows)
     cdef TextBuilder builder = TextBuilder()
     cdef Key rest
+    cdef size_t kept
     cdef Py_ssize_t i
-    if not per_document:
+    if sections == NO_SECTIONS:
         for i in range(keys.rows):
             words.keys[i] = after(keys.keys + i, rank_size(keys.keys[i].data))
         return words
     for i in range(keys.rows):
-        put(builder, keys.keys[i].data, DOCUMENT_PREFIX)
-        rest = after(keys.keys + i, DOCUMENT_PREFIX)
-        if tag_of(keys.keys + i) == WORD:
+        kept = prefix_size(keys.keys + i, sections)
+        put(builder, keys.keys[i].data, kept)
+        rest = after(keys.keys + i, kept)
+        if keys.keys[i].data[kept - 1] == WORD:
             rest = after(&rest, rank_size(rest.data))
         put(builder, rest.data, rest.size)
         end_key(builder)
@@ -76,3 +79,11 @@ def hadoop_partitions(Text keys not None, int32_t reducers, bint descending=Fals
         if descending:
             partitions.values[i] = reducers - 1 - partitions.values[i]
     return partitions
+
+
+def without_last_byte(Text keys not None):
+    cdef Text shorter = keys.like(keys.rows)
+    cdef Py_ssize_t i
+    for i in range(keys.rows):
+        shorter.keys[i] = Key(keys.keys[i].data, keys.keys[i].size - (keys.keys[i].size > 0))
+    return shorter

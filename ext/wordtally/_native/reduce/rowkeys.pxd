@@ -1,15 +1,23 @@
 # How the keys of rows are built, so that one byte-order merge gives every order we need.
 #
-# A per-document key is the document's number (8 bytes, big-endian), a tag, and text.
-# A ranked key has a code for its rank before the word: greater ranks sort first.
+#     a word                                          word
+#     in a document    number (8 bytes, big-endian) | tag | text
+#     in a group       escaped name (prefixes.pxd)  | tag | text
+#
+# Documents and groups are both sections. The text of a document's head row is its name. A ranked
+# key has a code for its rank just before the word, so that greater ranks sort first.
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from wordtally._native.core.bits cimport leading_zeros, load, store, swap_bytes
+from wordtally._native.core.bits cimport leading_zeros, store, swap_bytes
 from wordtally._native.core.columns cimport Key, TextBuilder
 from wordtally._native.core.memory cimport extend, reserve
+from wordtally._native.reduce.prefixes cimport name_size
 
 cdef enum:
-    HEAD, NORM, WORD  # the tags, in the order in which a document's rows come
+    HEAD, NORM, WORD  # the tags, in the order in which a section's rows come
+
+cdef enum Sections:
+    NO_SECTIONS, DOCUMENTS, GROUPS
 
 cdef enum:
     DOCUMENT_PREFIX = 9
@@ -23,12 +31,15 @@ cdef inline int put_document(TextBuilder builder, uint64_t document, uint8_t tag
     return 0
 
 
-cdef inline uint64_t document_of(const Key* key) noexcept nogil:
-    return swap_bytes(load(key.data))
+cdef inline size_t prefix_size(const Key* key, Sections sections) noexcept nogil:
+    """The bytes of a key's section and tag."""
+    if sections == GROUPS:
+        return min(name_size(key) + 1, key.size)
+    return DOCUMENT_PREFIX if sections == DOCUMENTS else 0
 
 
-cdef inline uint8_t tag_of(const Key* key) noexcept nogil:
-    return key.data[8]
+cdef inline uint8_t tag_of(const Key* key, Sections sections) noexcept nogil:
+    return WORD if sections == NO_SECTIONS else key.data[prefix_size(key, sections) - 1]
 
 
 cdef inline Key after(const Key* key, size_t skipped) noexcept nogil:
