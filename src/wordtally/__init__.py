@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         hadoop_job,
         map_reduce,
     )
+    from wordtally.api.pairs import collocations
     from wordtally.api.tallies import compare, load, merge
     from wordtally.api.training import train_bpe
     from wordtally.table import Table
@@ -62,6 +63,7 @@ __all__ = [
     "Tally",
     "UsageError",
     "__version__",
+    "collocations",
     "compare",
     "count",
     "count_texts",

@@ -202,7 +202,7 @@ def test_ids_in_parquet(ids, names):
 def test_odd_parquet_columns():
     views = pa.array([["a", "b"], None, ["a"]], pa.list_view(pa.string()))
     pq.write_table(pa.table([views, [1, 2, 3], [4, 5, 6]], names=["t", "n", "n"]), "a.parquet")
-    assert_refused(run("count", "a.parquet", "--field", "t[]"), 1, "holds list_view")
+    assert output("count", "a.parquet", "--field", "t[]") == "a\t2\nb\t1\n"
     assert_refused(run("count", "a.parquet", "--field", "n"), 1, "2 columns are named 'n'")
 
 

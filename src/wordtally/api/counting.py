@@ -8,8 +8,7 @@ from wordtally.api.running import Inputs, collect, corpus_of, paths_of, warned
 from wordtally.engine.documents import check_several_documents
 from wordtally.engine.mapstage import Corpus
 from wordtally.errors import UsageError, require_extra
-from wordtally.inputs.formats.strings import texts_source
-from wordtally.jobs.job import open_job
+from wordtally.jobs.job import open_job, texts_corpus
 from wordtally.options import (
     COUNT_OPTIONS,
     FILE_OPTIONS,
@@ -18,7 +17,6 @@ from wordtally.options import (
     Options,
     make_options,
 )
-from wordtally.options.formats import RECORDS
 from wordtally.options.signatures import takes
 from wordtally.table import PathLike
 
@@ -42,7 +40,7 @@ def count(inputs: Inputs = (), **options: Any) -> Any:
 @takes(TEXT_OPTIONS)
 def count_texts(texts: Iterable[str | None] | Any, **options: Any) -> Any:
     """Count strings, or an Arrow, Polars or pandas column. Each string is one document."""
-    return _count(Corpus([texts_source(texts)], RECORDS), make_options(options, TEXT_OPTIONS))
+    return _count(texts_corpus(texts), make_options(options, TEXT_OPTIONS))
 
 
 @takes(MAPPER_OPTIONS)
@@ -75,7 +73,7 @@ def document_term_matrix(
     selection = make_selection(min_df, max_df, max_features, vocabulary)
     if texts is not None and paths_of(inputs):
         raise UsageError("give either paths or texts=, not both")
-    corpus = corpus_of(inputs, checked) if texts is None else Corpus([texts_source(texts)], RECORDS)
+    corpus = corpus_of(inputs, checked) if texts is None else texts_corpus(texts)
     require_extra("scipy", "sklearn")
     counting = checked.replace(per_document=True, doc_freq=vocabulary is None, tfidf=False)
     with open_job(counting, corpus) as job:

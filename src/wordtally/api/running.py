@@ -58,7 +58,7 @@ def collect(
     scratch = None if is_url(options.scratch or "") else options.scratch
     with open_job(options, corpus) as job:
         produced = produce(job)
-        if isinstance(produced, Result) or getattr(options, "totals", False):
+        if isinstance(produced, Result) or options.totals:
             rows = Rows(job.rows(produced), scratch)
             job.write_kept(Result(rows.fields, rows))
             return Table(rows, warned(job.finish()))

@@ -12,7 +12,6 @@ DRIVER = 26 * MB  # the interpreter, and blocks on their way to workers or to th
 WORKER = 20 * MB  # the interpreter, the mapped text, and batches in flight
 LEAST_SHARE = 56 * MB  # enough for the longest token
 MOST_ROOM = 32 << 30  # keeps a table's rows countable in 32 bits
-PER_FILE = 700
 ARROW_WRITER, REMOTE = 88 * MB, 88 * MB
 COMPRESSOR = 16 * MB
 

@@ -17,18 +17,18 @@ from wordtally.engine.maptask import PLACE_BITS, Blame, Commit, MapTask, count_r
 from wordtally.errors import UsageError
 from wordtally.inputs.decoding import window_size
 from wordtally.inputs.fields import check_fields
+from wordtally.inputs.finding import Found
 from wordtally.inputs.formats.base import Setting
 from wordtally.inputs.formats.text import Text
 from wordtally.inputs.frames import MAX_RECORD, MAX_TOKEN, STEP, Frame, Piece, Reading
 from wordtally.inputs.notes import Notes
 from wordtally.inputs.plan import Plan, Split, SplitId, shard_pieces
 from wordtally.inputs.reader import Formats
-from wordtally.inputs.sources import Source
+from wordtally.inputs.sources import Source, versions
 from wordtally.options import Options
 from wordtally.options.formats import FORMATS, RECORDS
 from wordtally.storage.remote import is_url
 from wordtally.storage.runs import DamagedScratch, Run
-from wordtally.system.paths import change_time
 from wordtally.tokens.mappers import Mappers
 from wordtally.version import VERSION
 
@@ -38,11 +38,16 @@ RESUME_SECONDS = 0.25, 60  # the least and the most time between checkpoints
 
 
 class Corpus(NamedTuple):
-    sources: list[Source]
+    """What a job reads."""
+
+    found: Found
     kind: str  # DOCUMENTS or RECORDS
     formats: Mapping[str, str] = {}  # each with the path of a file in it
-    passed_over: Sequence[str] = ()
     named: Sequence[str] = ()  # the paths as given
+
+    @property
+    def sources(self) -> list[Source]:
+        return self.found.sources
 
     def needs(self, options: Options) -> Needs:
         remote = budget.REMOTE * any(is_url(source.location) for source in self.sources)
@@ -51,13 +56,13 @@ class Corpus(NamedTuple):
         is_open = any(s.contents and not s.contents.is_surveyed for s in self.sources)
         if is_open and not options.input_format:
             formats |= {name for name, entry in FORMATS.items() if entry.kind == self.kind}
-        entries = [FORMATS[name] for name in formats if name in FORMATS]
+        libraries = {FORMATS[name].library or name: FORMATS[name].memory for name in formats}
         mappers = Mappers(options)
         is_cut_anywhere = options.documents == "files" and not options.separator
         is_text = self.kind != RECORDS and formats <= {"text"}
         return Needs(
-            driver=len(self.sources) * budget.PER_FILE + remote + mappers.scheme.memory,
-            worker=remote + mappers.memory + sum(entry.memory for entry in entries),
+            driver=self.found.memory + remote + mappers.scheme.memory,
+            worker=remote + mappers.memory + sum(libraries.values()),
             window=window_size(self.sources),
             records=mappers.scheme.whole or not (is_text and is_cut_anywhere),
         )
@@ -110,7 +115,7 @@ class _Job:
         self.size = sum(piece.end - piece.start for piece in self.pieces)
         spans = self.reading.by_file and mappers.reach and not scheme.whole
         self.slowness = mappers.slowness * max(
-            (FORMATS[name].slowness for name in corpus.formats if name in FORMATS), default=1
+            (FORMATS[name].slowness for name in corpus.formats), default=1
         )
         trailing = self._trailing if spans else None
         self.plan = Plan(self.pieces, self.formats, driver.budget.workers, self.slowness, trailing)
@@ -171,10 +176,8 @@ class _Job:
             settings["tokenizer"] = fingerprint(settings["tokenizer"])
         for name in ("jobs", "memory", "quiet", "stats"):
             del settings[name]
-        local = (s.location for s in corpus.sources if not is_url(s.location))
-        changed = [change_time(path) for path in local]
         layout = self.plan.layout()
-        return digest(VERSION, unidata_version, settings, corpus.sources, changed, layout)
+        return digest(VERSION, unidata_version, settings, versions(corpus.sources), layout)
 
 
 def map_corpus(driver: Driver, corpus: Corpus) -> Mapped:

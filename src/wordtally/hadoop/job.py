@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from wordtally._native.reduce.rekey import hadoop_partitions, joined, unranked
 from wordtally.batches import Batch, Batches, cut
-from wordtally.engine.documents import labelled
 from wordtally.engine.driver import Driver
 from wordtally.engine.mapstage import Corpus
-from wordtally.engine.reducetask import Stage
+from wordtally.engine.reducetask import NO_SECTIONS, Stage
 from wordtally.engine.resort import sort_by_key, sort_by_rank
+from wordtally.engine.sections import labelled
 from wordtally.errors import OutputError, ResourceError, UsageError
-from wordtally.hadoop.paths import find_inputs, local_path, with_short_names
+from wordtally.hadoop.paths import find_files, local_path, with_short_names
 from wordtally.hadoop.settings import Settings, parse_settings
 from wordtally.jobs.job import Report, open_job
 from wordtally.options import HADOOP_OPTIONS, make_options
@@ -87,7 +87,7 @@ def _by_reducer(driver: Driver, runs: list[Run], settings: Settings) -> Iterator
     """The output as (reducer, chunk), in order."""
     if settings.reducers > 1:
         runs = driver.rerun(runs, Stage(partial(_partition, settings.reducers, driver.budget.room)))
-    for parts, ends in driver.reduce(runs, Stage(partial(_format, settings))):
+    for parts, ends in driver.reduce(runs, Stage(partial(_format, settings), census=NO_SECTIONS)):
         chunks, chunk, offset = driver.read_back(parts), memoryview(b""), 0
         for reducer, end in ends.items():
             while offset < end:
@@ -109,7 +109,7 @@ def _write_parts(folder: str, names: list[str], chunks: Iterator[tuple[int, Any]
     return written
 
 
-def _counters(counters: Counter[str], groups: int, written: int) -> Counters:
+def _counters(counters: Counter[str], written: int) -> Counters:
     return {
         "Job Counters": {"Launched map tasks": counters["splits"]},
         "Map-Reduce Framework": {
@@ -117,9 +117,9 @@ def _counters(counters: Counter[str], groups: int, written: int) -> Counters:
             "Map output records": counters["tokens"],
             "Combine input records": counters["tokens"],
             "Combine output records": counters["combined_records"],
-            "Reduce input groups": groups,
+            "Reduce input groups": counters["distinct"],
             "Reduce input records": counters["combined_records"],
-            "Reduce output records": groups,
+            "Reduce output records": counters["distinct"],
             "Spilled Records": counters["spilled_records"],
         },
         "File Input Format Counters": {"Bytes Read": counters["bytes"]},
@@ -146,9 +146,10 @@ def run_job(
         split_size=checked.split_size or settings.split_size,
     )
     _refuse_existing(output)
-    sources, passed_over = find_inputs(inputs, settings.recursive)
-    sources = with_short_names(sources) if kind.per_document else sources
-    corpus = Corpus(sources, DOCUMENTS, {}, passed_over, (name, inputs, output, repr(settings)))
+    found = find_files(inputs, settings.recursive, checked, output)
+    if kind.per_document:
+        found = found._replace(sources=with_short_names(found.sources))
+    corpus = Corpus(found, DOCUMENTS, {}, (name, inputs, output, repr(settings)))
     # The parts are gathered beside OUTPUT, in a folder that is swept as scratch is.
     parent = os.path.dirname(os.path.abspath(output))
     with (
@@ -168,7 +169,6 @@ def run_job(
             driver.counters["combined_records"] = sum(run.rows for run in runs)
         names = [f"{kind.part}{reducer:05}" for reducer in range(settings.reducers)]
         written = _write_parts(folder, [*names, "_SUCCESS"], _by_reducer(driver, runs, settings))
-        driver.counters["distinct"] = driver.merged_rows
         report = job.finish()
         _refuse_existing(output)
         try:
@@ -176,4 +176,4 @@ def run_job(
         except OSError as error:
             raise unwritable(output, error) from None
         sync_folder(parent)
-    return report, _counters(driver.counters, driver.merged_rows, written)
+    return report, _counters(driver.counters, written)

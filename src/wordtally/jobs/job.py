@@ -1,6 +1,5 @@
 """One job: its driver, the files that it writes, and its report."""
 
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -13,11 +12,13 @@ from wordtally.engine.counts import Counts
 from wordtally.engine.driver import Driver, open_driver
 from wordtally.engine.mapstage import Corpus, Mapped, map_corpus
 from wordtally.engine.results import counted_rows, result_of
-from wordtally.errors import UsageError, require_extra
+from wordtally.errors import require_extra
 from wordtally.inputs.choice import check_formats, check_options, formats_of
 from wordtally.inputs.fields import text_fields
-from wordtally.inputs.find import find_sources
+from wordtally.inputs.finding import Found, check_paths, find_sources
+from wordtally.inputs.formats.strings import texts_source
 from wordtally.options import Options
+from wordtally.options.formats import RECORDS
 from wordtally.outputs.target import Target, open_target
 from wordtally.outputs.writer import Result, output_format, write_result
 from wordtally.storage.blobs import BlobWriter
@@ -29,6 +30,8 @@ LEFT_OUT = [
     ("binary", "binary file"),
     ("textless", "textless file"),
     ("malformed", "malformed record"),
+    ("damaged", "damaged file"),
+    ("sheets", "sheet"),
     ("unread", "name"),
 ]
 
@@ -50,6 +53,7 @@ class Job:
     def map(self, corpus: Corpus) -> Mapped:
         mapped = map_corpus(self.driver, corpus)
         counters = self.driver.counters
+        counters.update({"skipped": corpus.found.skipped} if corpus.found.skipped else {})
         if what := " and ".join(counted(counters[n], noun) for n, noun in LEFT_OUT if counters[n]):
             self.left_out.append(f"left out {what}: {', '.join(sorted({*mapped.notes.left_out}))}")
         if self.options.where and not counters["documents"] and not self.options.shard:
@@ -57,9 +61,9 @@ class Job:
             self.left_out.append(
                 f"--where {tests} keeps nothing; --by NAME --totals lists the values"
             )
-        if corpus.passed_over:
-            examples = ", ".join(corpus.passed_over[:3])
-            self.left_out.append(f"left out {counted(len(corpus.passed_over), 'name')}: {examples}")
+        if passed_over := corpus.found.left_out:
+            examples = ", ".join(passed_over[:3])
+            self.left_out.append(f"left out {counted(len(passed_over), 'name')}: {examples}")
         return mapped
 
     def count(self, corpus: Corpus) -> Counts | Result:
@@ -136,12 +140,11 @@ def _output_needs(options: Options) -> int:
 @contextmanager
 def open_job(options: Options, corpus: Corpus | None = None) -> Iterator[Job]:
     """Everything that can be refused before the work is refused here."""
+    check_paths(options)
     needs = corpus.needs(options) if corpus else Needs()
     needs = needs._replace(driver=needs.driver + _output_needs(options))
     resume_key = corpus.resume_key(options) if corpus else ""
     paths = {name: path for name in ("output", "plot", "stats") if (path := getattr(options, name))}
-    if len({os.path.realpath(path) for path in paths.values()}) < len(paths):
-        raise UsageError("the rows, --plot and --stats must go to different files")
     if options.plot:
         require_extra("matplotlib", "plot")
     with open_driver(options, needs, resume_key) as driver, ExitStack() as stack:
@@ -149,8 +152,13 @@ def open_job(options: Options, corpus: Corpus | None = None) -> Iterator[Job]:
 
 
 def find_corpus(paths: Sequence[str], options: Options) -> Corpus:
-    sources, passed_over = find_sources(paths, options)
-    formats = formats_of(sources, options)
+    found = find_sources(paths, options)
+    formats = formats_of(found.sources, options)
     kind = check_formats(formats, options)
     check_options(formats, kind, options)
-    return Corpus(sources, kind, formats, passed_over, paths)
+    return Corpus(found, kind, formats, paths)
+
+
+def texts_corpus(texts: Any) -> Corpus:
+    """The caller's own strings as a corpus."""
+    return Corpus(Found([texts_source(texts)], [], 0, 0), RECORDS)

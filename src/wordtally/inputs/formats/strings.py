@@ -37,7 +37,7 @@ def texts_source(texts: Any) -> Source:
 
 
 def _of_column(column: Any, step: int, exact: bool) -> Iterator[Documents]:
-    from wordtally.inputs.arrow_columns import column_documents, pa
+    from wordtally.inputs.columnar.columns import column_documents, pa
 
     try:
         yield from column_documents(column, step, exact)
