@@ -54,6 +54,7 @@ class WordOptions(Group, title="words"):
         "drop the words in FILE, or the language's function words",
         parse_stop_words,
         f"{PATH} | Iterable[{PATH}]",
+        adds=True,
     )
     stem: bool = switch("count each word's Snowball stem; needs --language")
     lemma: bool = switch("count each word's dictionary form; needs --language")

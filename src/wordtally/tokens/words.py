@@ -26,7 +26,7 @@ def pattern_scheme(options: Options) -> Scheme:
     pattern = compiled(str(options.pattern), options.pattern_flags)
     blanks, run_of, least = analyse(pattern.pattern, options.pattern_flags)
     matches = segment.Matches(finder(pattern), locator(pattern))
-    if "punctuation" in getattr(options, "break_at", ()):  # it cannot be a blank then
+    if "punctuation" in options.break_at:  # the segmenter must see it, so it cannot be a blank
         blanks = bytes(byte for byte in blanks if not 32 < byte < 127)
         if not blanks:
             return Scheme(LINE_ENDS, matches, slowness=PYTHON_SLOWNESS)
