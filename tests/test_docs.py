@@ -2,11 +2,14 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, run_page, write
+from helpers import ROOT, output, run_page, write
 
+from wordtally.cli import COMMANDS
 from wordtally.compression import zstd_module
 from wordtally.options import DECLARED, flag
 
@@ -30,6 +33,22 @@ def test_the_python_page():
     shutil.copytree(ROOT / "examples", "examples")
     run_page("docs/python.md")
     assert Path("counts.parquet").exists()
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_ends_with_examples(command):
+    assert f"  wordtally {command} " in output(command, "--help").split("examples:")[1]
+
+
+@pytest.mark.skipif(not shutil.which("bash") or sys.platform == "win32", reason="it needs bash")
+def test_completion_offers_options_and_choices():
+    script = write("complete.sh", output("completion", "bash"))
+    for typed, wanted in [("count --low", "--lower"), ("count --sort w", "word"), ("me", "merge")]:
+        words = f"COMP_WORDS=(wordtally {typed}); COMP_CWORD={len(typed.split())}"
+        code = f". ./{script}; {words}; _shtab_wordtally; echo ${{COMPREPLY[@]}}"
+        assert subprocess.run(["bash", "-c", code], capture_output=True).stdout.split() == [
+            wanted.encode()
+        ]
 
 
 def test_every_option_is_documented():

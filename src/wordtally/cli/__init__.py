@@ -4,12 +4,15 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from wordtally.display import printable
 from wordtally.errors import Error, FunctionError, UsageError
 from wordtally.runtime.tuning import tune_process
 from wordtally.version import VERSION
+
+if TYPE_CHECKING:
+    from wordtally.cli.arguments import Parser
 
 COMMANDS = {
     "count": "count the words in files, folders, URLs or standard input",
@@ -20,8 +23,17 @@ COMMANDS = {
     "bpe": "train a byte-level BPE tokenizer on a corpus, or on its tallies",
     "hadoop": "run one of Hadoop's word-count jobs, byte for byte",
     "explain": "show each stage of MapReduce on a small input",
+    "completion": "print a script that completes commands and options in your shell",
 }
 USAGE = "usage: wordtally COMMAND [options]\n\nExact word counts for corpora of any size.\n"
+
+
+def parser_of(command: str) -> "Parser":
+    from wordtally.cli.arguments import Parser
+
+    parser = Parser(f"wordtally {command}", COMMANDS[command])
+    import_module(f"wordtally.cli.{command}").configure(parser)
+    return parser
 
 
 def _dispatch(arguments: list[str]) -> None:
@@ -35,12 +47,8 @@ def _dispatch(arguments: list[str]) -> None:
         problem = f"there is no command {command!r}" if command else "give a command"
         raise UsageError(f"{problem}: {', '.join(COMMANDS)}; as in wordtally count FILE")
     else:
-        from wordtally.cli.arguments import Parser
-
-        module = import_module(f"wordtally.cli.{command}")
-        parser = Parser(f"wordtally {command}", COMMANDS[command])
-        module.configure(parser)
-        module.execute(parser.parse(arguments[1:]))
+        given = parser_of(command).parse(arguments[1:])
+        import_module(f"wordtally.cli.{command}").execute(given)
 
 
 def main(arguments: list[str]) -> int:

@@ -8,7 +8,7 @@ import os
 from collections.abc import Collection, Mapping
 from typing import Any, NoReturn, Self
 
-from wordtally.errors import UsageError
+from wordtally.errors import Error, UsageError
 from wordtally.options import (
     finding,
     measures,
@@ -90,15 +90,17 @@ def make_options(given: Mapping[str, Any], allowed: Collection[str] = COUNT_OPTI
             raise UsageError(f"there is no option {name!r} here; choose from {', '.join(allowed)}")
         if value is None:
             continue
+        option = DECLARED[name]
         try:
-            checked[name] = DECLARED[name].parse(value)
-        except (TypeError, ValueError, LookupError, OverflowError) as error:
-            if isinstance(error, UsageError):
+            checked[name] = option.parse(value)
+        except (Error, TypeError, ValueError, LookupError, OverflowError) as error:
+            if "://" in repr(value):  # a URL may hold a password, so it is never repeated
+                cause = "it must be a local path" if "://" in str(error) else error
+                raise UsageError(f"{flag(name)} cannot be that URL: {cause}") from None
+            if isinstance(error, Error):
                 raise
-            shown = "that URL" if "://" in repr(value) else repr(value)  # it may hold a password
-            raise UsageError(f"{flag(name)} cannot be {shown}: {error}") from None
-        if DECLARED[name].role == "reads":
-            paths += _paths_in(value, DECLARED[name].adds)
+            raise UsageError(f"{flag(name)} cannot be {value!r}: {error}") from None
+        paths += _paths_in(value, option.adds) if option.role == "reads" else []
     options = Options(**checked, paths_read=tuple(paths))
     for module in (reading, training, words, tokenizers, measures, output):
         options = module.settled(options, checked)
