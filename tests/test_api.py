@@ -1,3 +1,4 @@
+import inspect
 import pickle
 import subprocess
 import sys
@@ -163,3 +164,17 @@ def test_with_the_standard_streams_closed(prelude):
 def test_a_bad_output_is_refused_before_the_work():
     with pytest.raises(wt.OutputError):
         wt.count_texts((1 / 0 for _ in "x"), output="no/such/folder")
+
+
+@pytest.mark.parametrize("option", ["stop_words", "only", "tokenizer", "top", "encoding"])
+def test_no_error_repeats_the_secrets_of_a_url(option):
+    with pytest.raises(wt.Error) as raised:
+        wt.count_texts(["a"], **{option: "http://me:SECRET@127.0.0.1:9/a.json?sig=TOKEN"})
+    assert "SECRET" not in str(raised.value)
+    assert "TOKEN" not in str(raised.value)
+
+
+def test_help_and_signatures_show_the_keywords():
+    assert inspect.signature(wt.count).parameters["lower"].kind is inspect.Parameter.KEYWORD_ONLY
+    assert "lower (bool)" in wt.count.__doc__
+    assert "field" not in inspect.signature(wt.count_texts).parameters

@@ -3,9 +3,19 @@
 from importlib import import_module
 from types import ModuleType
 
+LOGIN = r"(?<=://)[^/\s]*@"
+QUERY = r"""(https?://[^\s?]*)\?\S*[^\s'":;,)]"""
+
 
 class Error(Exception):
-    """The base of all of wordtally's errors."""
+    """The base of all of wordtally's errors. No message holds a URL's password or query."""
+
+    def __init__(self, message: str = "") -> None:
+        if "://" in message:
+            import re
+
+            message = re.sub(QUERY, r"\1", re.sub(LOGIN, "", message))
+        super().__init__(message)
 
 
 class UsageError(Error, ValueError):

@@ -30,7 +30,6 @@ class Parser(argparse.ArgumentParser):
         )
 
     def error(self, message: str) -> NoReturn:
-        message = " ".join("(a URL)" if "://" in word else word for word in message.split(" "))
         raise UsageError(f"{message}; see {self.prog} --help")
 
     def add_options(self, names: Collection[str]) -> None:

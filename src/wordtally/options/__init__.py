@@ -93,12 +93,9 @@ def make_options(given: Mapping[str, Any], allowed: Collection[str] = COUNT_OPTI
         option = DECLARED[name]
         try:
             checked[name] = option.parse(value)
-        except (Error, TypeError, ValueError, LookupError, OverflowError) as error:
-            if "://" in repr(value):  # a URL may hold a password, so it is never repeated
-                cause = "it must be a local path" if "://" in str(error) else error
-                raise UsageError(f"{flag(name)} cannot be that URL: {cause}") from None
-            if isinstance(error, Error):
-                raise
+        except Error:
+            raise
+        except (TypeError, ValueError, LookupError, OverflowError) as error:
             raise UsageError(f"{flag(name)} cannot be {value!r}: {error}") from None
         paths += _paths_in(value, option.adds) if option.role == "reads" else []
     options = Options(**checked, paths_read=tuple(paths))
