@@ -4,11 +4,12 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from wordtally.errors import Error, InputError, ResourceError, UsageError, import_extra, reason
+from wordtally.system.processes import READ_ONLY
 
 MAX_FILE = 256 << 20
 LIBRARY_MEMORY = 12 << 20
@@ -32,7 +33,7 @@ class Model:
         self.memory = LIBRARY_MEMORY + LOADED_COPIES * len(text)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _model, (self.path, self.text)
+        return _unpickled, (self.path, self.text)
 
     def __repr__(self) -> str:
         return f"tokenizer.json {self.loaded.digest}"
@@ -83,6 +84,7 @@ class Model:
             else:
                 tokenizer.no_padding()
                 tokenizer.no_truncation()
+        READ_ONLY[self] = self.memory
         return Loaded(tokenizer, steps, digest.hexdigest()[:16], separator)
 
     def encode(self, text: str) -> list[int]:
@@ -104,6 +106,12 @@ _LIVE: WeakValueDictionary[tuple[str | None, str], Model] = WeakValueDictionary(
 def _model(path: str | None, text: str) -> Model:
     """The one Model of this text in a process, so that a forked worker need not load it again."""
     return _LIVE.setdefault((path, text), Model(path, text))
+
+
+@lru_cache(1)
+def _unpickled(path: str | None, text: str) -> Model:
+    """A worker keeps its model from one task to the next."""
+    return _model(path, text)
 
 
 def model_in_file(path: str) -> Model:

@@ -34,10 +34,10 @@ def _cuts_agree(model: Model, scheme: Scheme) -> bool:
 
 
 def model_scheme(model: Model) -> Scheme:
-    tokenizer, steps, _, separator = model.loaded
+    tokenizer, steps, _, _ = model.loaded
     whole = Scheme(
         b"",
-        Encoder(model.encode, tokenizer.id_to_token, "", 0),
+        Encoder(model.encode, tokenizer.id_to_token),
         slowness=PYTHON_SLOWNESS,
         exact=True,
         whole=True,
@@ -47,9 +47,7 @@ def model_scheme(model: Model) -> Scheme:
     )
     if (cuts := safe_cuts(steps)) is None:
         return whole
-    number = tokenizer.token_to_id(separator)
-    encoder = Encoder(model.encode, tokenizer.id_to_token, separator, number)
-    chunked = whole._replace(segmenter=encoder, slowness=CHUNK_SLOWNESS, whole=False, cuts=cuts)
+    chunked = whole._replace(slowness=CHUNK_SLOWNESS, whole=False, cuts=cuts, can_wait=True)
     try:
         return chunked if _cuts_agree(model, chunked) else whole
     except (InputError, ValueError):  # the trial holds unknown text, or no scanner has these cuts

@@ -35,6 +35,7 @@ class Scheme(NamedTuple):
     cuts: Cuts | None = None  # these need `exact`
     pairs: bool = False  # the function gives (key, count) pairs
     keep_blank: bool = False  # the function's blank tokens count too
+    can_wait: bool = False  # if order does not matter, chunks are merged before they are encoded
 
     def scanner(self) -> Scanner:
         """A new scanner, which finds the chunks and the places where text may be cut."""

@@ -9,7 +9,6 @@ from wordtally._native.combine.drain cimport drain
 from wordtally._native.map.mapper cimport ChunkMapper
 from wordtally._native.reduce.sort cimport Item, Sorter, key_of, value_of
 from wordtally._native.map.stream cimport Boundaries, keep_up
-from wordtally._native.tokenize.encoder cimport Encoder
 
 cdef size_t FIRST_ROOM = 288 << 20
 cdef size_t TRIAL_KEYS = 1 << 18
@@ -27,13 +26,10 @@ cdef class CountingMapper(ChunkMapper):
     cdef size_t most_room, scanned
     cdef bint bypass, tried
     cdef set spilled
-    cdef Encoder encoder  # the refiner's segmenter, if it is one
 
     def __init__(self, refiner, stream, scanner, size_t room):
         ChunkMapper.__init__(self, refiner, stream, scanner, min(room, FIRST_ROOM))
         self.most_room, self.spilled = room, set()
-        if isinstance(self.refiner.segmenter, Encoder):
-            self.encoder = self.refiner.segmenter
 
     cdef int map(self, const uint8_t* text, size_t size, Boundaries boundaries) except -1:
         with nogil:
@@ -69,10 +65,7 @@ cdef class CountingMapper(ChunkMapper):
         self.tokens += self.scanned
         cdef size_t kept = unflagged if self.refiner.keeps_ascii else 0  # as their own tokens
         with nogil:
-            if self.encoder is None:
-                self.refine(sorter.items + kept, sorter.size - kept)
-            else:
-                self.encode(sorter.items, sorter.size)
+            self.refine(sorter.items + kept, sorter.size - kept)
             sorter.size = kept
             sorter.sort(True)
         self.stream.write("words", sorter)
@@ -92,18 +85,6 @@ cdef class CountingMapper(ChunkMapper):
             self.stream.weigh(value_of(items[i].ref))
             self.refiner.refine(chunk.data, chunk.size, self.stream.text)
             keep_up(self.stream)
-        return 0
-
-    cdef int encode(self, const Item* items, size_t n) except -1 nogil:
-        """The same, with many chunks to each call of a model's tokenizer."""
-        cdef size_t i, start = 0
-        cdef Key chunk
-        for i in range(n):
-            chunk = key_of(items[i].ref)
-            if not self.encoder.queue(chunk.data, chunk.size) or i + 1 == n:
-                self.encoder.encode_queue()
-                self.refine(items + start, i + 1 - start)
-                start = i + 1
         return 0
 
     def is_half_full(self):
