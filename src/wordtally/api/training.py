@@ -6,10 +6,8 @@ from typing import Any
 
 from wordtally.api.running import paths_of, warned
 from wordtally.engine.counts import Counts
-from wordtally.engine.mapstage import Corpus
 from wordtally.errors import UsageError
-from wordtally.inputs.formats.strings import texts_source
-from wordtally.options.formats import RECORDS
+from wordtally.jobs.job import texts_corpus
 from wordtally.options.signatures import takes
 from wordtally.table import PathLike, Table
 from wordtally.tally import Tally, WordTable
@@ -42,7 +40,7 @@ def train_bpe(
     items: list[Any] = [inputs] if is_one or not isinstance(inputs, Iterable) else list(inputs)
     if bool(items or options.get("files_from")) == (texts is not None):
         raise UsageError("give either tallies, paths or texts=")
-    source = [*map(_opened, items)] if texts is None else Corpus([texts_source(texts)], RECORDS)
+    source = [*map(_opened, items)] if texts is None else texts_corpus(texts)
     bpe, report = train(source, {**options, "vocab_size": vocab_size})
     bpe.stats = warned(report)
     return bpe

@@ -60,7 +60,7 @@ cdef class FunctionMapper(Mapper):
             end = boundaries.ends.values[i]
             if not start <= end <= size:
                 raise ValueError("a document lies outside its block")
-            boundaries.begin_up_to(self.stream, start)
+            boundaries.begin_next(self.stream)
             self.call(Key(text + start, end - start))
             start = end
         return self.call(Key(text + start, size - start)) if start < size else 0

@@ -60,9 +60,9 @@ cdef int check_chunk(void* refiner, const uint8_t* chunk, size_t size) except -1
 cdef class ChunkMapper(Mapper):
     """Keeps a table of the distinct chunks. Each is checked, and perhaps flagged, as it enters."""
 
-    def __init__(self, refiner, stream, scanner, size_t room):
+    def __init__(self, refiner, stream, Scanner scanner not None, size_t room):
         Mapper.__init__(self, refiner, stream)
-        self.scanner = Scanner(scanner) if isinstance(scanner, bytes) else scanner
+        self.scanner = scanner
         if not self.scanner.lossless and not self.scanner.blanks.member[LINE_FEED]:
             raise ValueError("a line feed pads the keys, so it must be a blank")
         self.chunks = Combiner(NEVER_TEXT if self.scanner.lossless else LINE_FEED, room)

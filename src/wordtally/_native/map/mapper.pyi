@@ -23,5 +23,5 @@ class Mapper:
 @disjoint_base
 class ChunkMapper(Mapper):
     def __init__(
-        self, refiner: Refiner, stream: TokenStream, scanner: Scanner | bytes, room: int
+        self, refiner: Refiner, stream: TokenStream, scanner: Scanner, room: int
     ) -> None: ...
