@@ -33,6 +33,11 @@ class WordTable(Table):
     def __reduce__(self) -> tuple[Any, ...]:
         return WordTable, (self._held, self._name, self._defaults, self.stats)
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """How the words were counted, as a .tally file records it."""
+        return dict(self._counts.facts.settings)
+
     def _options(self, given: Mapping[str, Any]) -> Options:
         return make_options({**self._defaults, **given}, OUTPUT_OPTIONS + RESOURCE_OPTIONS)
 
@@ -129,6 +134,11 @@ class Tally(Mapping[str, int]):
     def stats(self) -> dict[str, Any]:
         """What --stats reports."""
         return self.table.stats
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """How the words were counted, as a .tally file records it."""
+        return self.table.settings
 
     @cached_property
     def _lookup(self) -> Lookup:

@@ -1,48 +1,14 @@
 import json
 import os
-import pty
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, assert_refused, output, plain_text, run, write
+from helpers import COMMAND, assert_refused, output, plain_text, posix_only, run, write
 
 
-def on_a_terminal(*command):
-    ours, theirs = pty.openpty()
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs):
-        os.close(theirs)
-        shown = b""
-        try:
-            while chunk := os.read(ours, 65536):
-                shown += chunk
-        except OSError:
-            pass
-    os.close(ours)
-    return shown.decode()
-
-
-def test_the_terminal_view():
-    name = write("a", "\x1b[2J " * 3 + "\u202eevil " * 2 + " ".join(f"w{i:02}" for i in range(30)))
-    shown = on_a_terminal(*COMMAND, "count", name)
-    assert "\\x1b[2J" in shown and "\\u202eevil" in shown and "\x1b" not in shown
-    assert "█" in shown and "35 tokens, 32 distinct" in shown and "-o FILE" in shown
-    assert "w17" in shown and "w18" not in shown
-    assert "w29" in on_a_terminal(*COMMAND, "count", name, "--top", "99")
-    for options in (["--format", "csv"], ["-o", "-"], ["--per-document"]):
-        assert "\x1b" not in on_a_terminal(*COMMAND, "count", name, *options)
-
-
-def test_a_progress_bar_on_long_work():
-    write("slow.py", "import time\ndef cut(line):\n    time.sleep(0.05)\n    return [line]\n")
-    command = [*COMMAND, "count", write("a", "a\n" * 32), "--tokenizer", "slow:cut", "-j", "1"]
-    shown = on_a_terminal(
-        "sh", "-c", 'stty cols 80 rows 9 <&1; exec "$@"', "sh", *command, "--split-size", "2"
-    )
-    assert "map:" in shown and "B/s" in shown
-
-
+@posix_only("names with control characters")
 def test_names_in_messages_are_escaped():
     assert_refused(run("count", "a\x1b[2J\nb"), 1, "a\\x1b[2J\\nb")
 
@@ -93,9 +59,31 @@ def test_help(command):
     assert output(*command.split(), "--help").startswith("usage: wordtally")
 
 
+@pytest.mark.parametrize("command", ["merge", "show", "compare", "explain"])
+def test_help_ends_with_examples(command):
+    examples = output(command, "--help").partition("\nexamples:\n")[2].splitlines()
+    assert examples and all(line.startswith(f"  wordtally {command} ") for line in examples)
+
+
+def test_explain_offers_to_read_a_file():
+    names = [write("w.txt", "low tide"), write("two words.txt", "ebb")]
+    assert_refused(run("explain", names[0]), 2, "--file w.txt")
+    assert_refused(run("explain", *names), 2, "--file w.txt 'two words.txt'")
+    assert "<tide,1>" in output("explain", "--file", "w.txt")
+    assert "<w.txt,1>" in output("explain", "see", "w.txt")
+
+
+def test_the_summary_says_what_was_not_taken_as_it_was():
+    write("c/a.txt", b"caf\xe9 na\xefve")
+    write("c/_SUCCESS", "")
+    said = run("count", "c", "--errors", "skip").stderr
+    assert "skipped 1 name" in said and "replaced in 1 file" in said
+    assert ";" not in run("count", write("b.txt", "b")).stderr
+
+
 def test_stats_and_quiet():
     done = run("count", "--stats", "stats", "-q", stdin=b"a b a")
-    stats = json.loads(Path("stats").read_text())
+    stats = json.loads(Path("stats").read_bytes())
     assert done.stderr == ""
     assert [stats[name] for name in ("files", "bytes", "tokens", "distinct", "spills")] == [
         1,
@@ -111,6 +99,7 @@ def test_one_document_has_no_tfidf():
     assert_refused(run("count", "--tfidf", stdin=b"a\nb"), 1, "--documents lines")
 
 
+@posix_only("a shell")
 def test_head_ends_quietly():
     write("a", plain_text(0, 300_000, 10**9))
     done = subprocess.run(

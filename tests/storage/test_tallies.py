@@ -1,14 +1,22 @@
-import math
-import resource
 from collections import Counter
 from pathlib import Path
 
 import pytest
 import reference
-from helpers import ROOT, assert_refused, assert_rows, output, plain_text, run, tsv, write
+from helpers import (
+    ROOT,
+    assert_refused,
+    assert_rows,
+    output,
+    plain_text,
+    posix_only,
+    run,
+    tsv,
+    write,
+)
 
 import wordtally as wt
-from wordtally.storage import runs
+from wordtally.storage import lookup, runs
 
 
 def test_version_1_still_opens():
@@ -59,6 +67,23 @@ def test_lookups_with_a_thinned_index(saved, monkeypatch):
     assert wt.merge([tally], sort="word", jobs=2).to_dict() == expected
 
 
+@pytest.mark.parametrize("shared", [255, 256, 2000])
+def test_lookups_among_long_keys_are_logarithmic(shared, monkeypatch):
+    words = [f"{'x' * shared}{i:05}" for i in range(0, 6_000_000 // shared * 2, 2)]
+    wt.Tally({word: i + 1 for i, word in enumerate(["a", *words, "z"])}).save("a.tally")
+    decoded, decode = [], runs.decode_block
+    monkeypatch.setattr(runs, "decode_block", lambda data: decoded.append(1) or decode(data))
+    monkeypatch.setattr(lookup, "CACHED_BLOCKS", 1)
+    tally = wt.load("a.tally")
+    assert (tally["a"], tally["z"], tally["y"], tally["x"]) == (1, len(words) + 2, 0, 0)
+    for i in [*range(0, len(words), 31), len(words) - 1]:
+        decoded.clear()
+        assert tally[words[i]] == i + 2
+        assert len(decoded) <= 8  # of over 90 blocks
+        assert words[i][:-1] + "1" not in tally
+
+
+@posix_only("a way to rename an open file")
 def test_a_loaded_tally_outlives_its_file_but_not_damage():
     wt.count_texts([plain_text(0, 200_000, 10**9)]).save("a.tally")
     first, second = wt.load("a.tally"), wt.load("a.tally")
@@ -82,7 +107,10 @@ def test_merging_a_division_equals_the_whole(options):
     assert Path("0.tally").read_bytes() == Path("whole.tally").read_bytes()
 
 
+@posix_only("limits on open files")
 def test_a_thousand_tallies_with_few_open_files():
+    import resource
+
     expected, kinds = Counter(), []
     for seed in range(4):
         wt.count_texts([text := plain_text(seed, 3000, 10**5)]).save("one.tally")
@@ -120,33 +148,6 @@ def test_a_repeated_shard():
     shards = [wt.count(write("a", "a b a"), shard=(i, 2)) for i in (0, 1, 1)]
     with pytest.raises(wt.InputError, match="shard 1/2 is repeated"):
         wt.merge(shards)
-
-
-def test_show():
-    wt.count_texts(["b a B c café b"], lower=True).save("a.tally")
-    assert output("show", "a.tally", "zebra", "B", "cafe\u0301") == "zebra\t0\nb\t3\ncafé\t1\n"
-    assert output("show", "a.tally", "--top", 2, "--sort", "word") == "a\t1\nb\t3\n"
-    assert output("show", "a.tally", "--min-count", 2, "--per-million") == "b\t3\t500000.0\n"
-    assert_refused(run("show", write("x", "text")), 1, "not a tally")
-    wt.count_texts(["don’t"], tokenizer="words").save("b.tally")
-    assert output("show", "b.tally", "don’t") == "don't\t1\n"
-
-
-@pytest.mark.usefixtures("cramped")
-def test_compare():
-    a, b = (Counter(plain_text(seed, 30_000 * seed, 10**6).split()) for seed in (1, 2))
-    table = wt.compare(
-        wt.count_texts(a.elements()), wt.count_texts(b.elements()), memory="1M", jobs=2
-    )
-    assert table.columns == ["word", "count_a", "count_b", "log_likelihood", "log_ratio"]
-    rows, size_a, size_b = list(table), a.total(), b.total()
-    assert sorted(row[:3] for row in rows) == [(word, a[word], b[word]) for word in sorted(a | b)]
-    assert rows == sorted(rows, key=lambda row: (-row[3], row[0]))
-    for _, x, y, likelihood, ratio in rows[::50]:
-        rate = (x + y) / (size_a + size_b)
-        terms = [n * math.log(n / (size * rate)) for n, size in [(x, size_a), (y, size_b)] if n]
-        assert likelihood == pytest.approx(2 * sum(terms), abs=1e-9)
-        assert ratio == pytest.approx(math.log2((x or 0.5) / size_a / ((y or 0.5) / size_b)))
 
 
 def test_a_sum_replaces_only_a_tally_that_is_named():

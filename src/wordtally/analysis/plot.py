@@ -1,20 +1,27 @@
-"""The top words and the rank-frequency curve."""
+"""Turning a chart into PNG or SVG, with fonts for its labels, which always stay text."""
 
 import io
 import warnings
-from itertools import accumulate
+from collections.abc import Callable
 from typing import Any
 
-from wordtally.analysis.spectrum import Spectrum
-from wordtally.display import printable
 from wordtally.errors import import_extra
 
-COLOUR = "#2a6f97"
-LONGEST_LABEL = 32
+Chart = Callable[[Any], None]  # draws on an empty matplotlib Figure
+SETTINGS = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "wordtally",
+    "text.usetex": False,
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "legend.frameon": False,
+}
 
 
 def _fonts(characters: set[str]) -> tuple[list[str], set[str]]:
-    """Installed families that together can draw the characters, and the ones that none can."""
+    """Return installed families that together draw the characters, and those that none can."""
     manager = import_extra("matplotlib.font_manager", "plot")
     families, missing = [], set(characters)
     usual = sorted(manager.fontManager.ttflist, key=lambda f: (f.name != "DejaVu Sans", f.fname))
@@ -33,39 +40,17 @@ def _fonts(characters: set[str]) -> tuple[list[str], set[str]]:
     return families, missing
 
 
-def _draw(figure: Any, labels: list[str], data: Spectrum, families: list[str]) -> None:
-    bars, curve = figure.subplots(1, 2)
-    places = range(len(labels))
-    bars.barh(places, [count for _, count in data.top], color=COLOUR)
-    bars.set_yticks(places, labels, fontfamily=families, parse_math=False)
-    bars.invert_yaxis()
-    bars.margins(y=0.01)
-    bars.xaxis.set_major_formatter(import_extra("matplotlib.ticker", "plot").EngFormatter(sep=""))
-    bars.set(title="Most frequent", xlabel="count")
-
-    counts = sorted((count for count in data.frequencies if count > 0), reverse=True)
-    ranks = [0, *accumulate(data.frequencies[count] for count in counts)]
-    if counts:
-        edges = [rank for i in range(len(counts)) for rank in (ranks[i] + 1, ranks[i + 1])]
-        heights = [count for count in counts for _ in range(2)]
-        curve.loglog(edges, heights, color=COLOUR, marker="o" if ranks[-1] < 30 else "")
-    curve.set(title=f"Rank and frequency of {ranks[-1]:,} words", xlabel="rank", ylabel="count")
-    curve.grid(alpha=0.3)
-    for axes in (bars, curve):
-        axes.spines[["top", "right"]].set_visible(False)
-
-
-def render(data: Spectrum, format: str) -> tuple[bytes, list[str]]:
-    """The picture, and anything that the user should know about it."""
+def render(chart: Chart, format: str) -> tuple[bytes, list[str]]:
+    """Return the picture, and anything that the user should know about it."""
     matplotlib = import_extra("matplotlib", "plot")
-    labels = [printable(word) for word, _ in data.top]
-    labels = [s if len(s) <= LONGEST_LABEL else s[: LONGEST_LABEL - 1] + "…" for s in labels]
-    families, missing = _fonts({"0", *"".join(labels)})
-    settings = {"svg.fonttype": "none", "svg.hashsalt": "wordtally", "text.usetex": False}
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
+    with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         figure = import_extra("matplotlib.figure", "plot").Figure((11, 5.5), layout="constrained")
-        _draw(figure, labels, data, [*families, "sans-serif"])
+        chart(figure)
+        texts = figure.findobj(import_extra("matplotlib.text", "plot").Text)
+        families, missing = _fonts({"0", *"".join(text.get_text() for text in texts)} - {"\n"})
+        for text in texts:
+            text.set_fontfamily([*families, "sans-serif"])
         metadata = {"Date": None} if format == "svg" else None
         figure.savefig(picture := io.BytesIO(), format=format, dpi=130, metadata=metadata)
     if not missing:

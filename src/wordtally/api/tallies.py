@@ -1,36 +1,35 @@
 """The library's functions on saved counts."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import Any
 
-from wordtally.api.running import collect, paths_of, tally_or_table
+from wordtally.api.running import Inputs, collect, paths_of, tally_or_table
 from wordtally.engine.compatibility import combined
 from wordtally.engine.counts import Counts
 from wordtally.errors import UsageError
 from wordtally.jobs.tallies import open_tallies
-from wordtally.options import (
-    OUTPUT_OPTIONS,
-    RESOURCE_OPTIONS,
-    Options,
-    make_options,
-)
+from wordtally.options import Options, make_options
+from wordtally.options.commands import COMPARE_OPTIONS, MERGE_OPTIONS
+from wordtally.options.signatures import takes
 from wordtally.storage.held import Held
 from wordtally.storage.remote import public
 from wordtally.table import PathLike, Table
 from wordtally.tally import Tally, WordTable
 
+Summand = Mapping[str, int] | Table | PathLike
+Side = Summand | Inputs
+
 
 def load(path: PathLike) -> Any:
-    """Open a .tally file. Gives a Tally or, if it holds document frequencies, a Table."""
+    """Open a .tally file. Gives a Tally or, with groups or document frequencies, a Table."""
     name = os.fsdecode(path)
     return tally_or_table(WordTable(Held.of_file(name), public(name), {}, {}))
 
 
-def _tallies(given: Iterable[Tally | Table | PathLike], options: Options) -> list[Counts]:
+def _tallies(tables: Iterable[object], options: Options) -> list[Counts]:
     found: list[Counts] = []
-    tables = (item.table if isinstance(item, Tally) else item for item in given)
     for are_paths, items in groupby(tables, lambda item: isinstance(item, str | os.PathLike)):
         group: list[Any] = list(items)
         if are_paths:
@@ -42,22 +41,41 @@ def _tallies(given: Iterable[Tally | Table | PathLike], options: Options) -> lis
     return found
 
 
-def merge(tallies: Iterable[Tally | Table | PathLike] | PathLike, **options: Any) -> Any:
-    """The exact sum of tallies, or of .tally files."""
-    checked = make_options(options, OUTPUT_OPTIONS + RESOURCE_OPTIONS)
-    # The list keeps alive the tallies of a generator, and so their files.
-    items = [tallies] if isinstance(tallies, str | os.PathLike | Tally) else list(tallies)
-    if not items:
+@takes(MERGE_OPTIONS)
+def merge(tallies: Iterable[Summand] | PathLike, **options: Any) -> Any:
+    """Return the exact sum of tallies, of other mappings, or of .tally files."""
+    checked = make_options(options, MERGE_OPTIONS)
+    given = [tallies] if isinstance(tallies, str | os.PathLike | Mapping | Table) else tallies
+    tables = [*map(_table_of, given)]  # the list keeps them alive, and so their files
+    if not tables:
         raise UsageError("give at least one tally")
-    counts = combined(_tallies(items, checked))
+    counts = combined(_tallies(tables, checked), assume_same=checked.assume_same)
     return collect(checked, None, lambda _: counts)
 
 
-def compare(a: Tally | Table | PathLike, b: Tally | Table | PathLike, **options: Any) -> Table:
-    """The words that set two corpora apart, by log-likelihood and log ratio."""
-    from wordtally.analysis.keyness import COMPARE_OPTIONS, comparison
+def _table_of(item: object) -> object:
+    """Return the table behind a tally or a mapping, and anything else as it is."""
+    if isinstance(item, Mapping):
+        return (item if isinstance(item, Tally) else Tally(item)).table
+    return item
+
+
+@takes(COMPARE_OPTIONS)
+def compare(a: Side, b: Side | None = None, **options: Any) -> Table:
+    """Find the words that set two corpora apart, or each group of one from the rest.
+
+    A side is a tally or another mapping; or the path of a .tally file, of a .tsv list of words and
+    counts, or of a corpus, which is counted with the token options.
+    """
+    from wordtally.api.sides import Comparison
 
     checked = make_options(options, COMPARE_OPTIONS)
-    tallies = _tallies([a, b], checked)
-    table: Table = collect(checked, None, lambda job: comparison(tallies, job.driver))
+    items: list[Any] = [_table_of(side) for side in (a, b) if side is not None]
+    if any(isinstance(item, Table) and not isinstance(item, WordTable) for item in items):
+        raise UsageError("compare takes counts of words, and not rows of another kind")
+    sides = [item._counts if isinstance(item, WordTable) else paths_of(item) for item in items]
+    if [] in sides:
+        raise UsageError("give at least one input for each side")
+    rows = Comparison(sides, checked, options).rows
+    table: Table = collect(checked.replace(scheduler=None), None, rows)
     return table

@@ -10,7 +10,7 @@ from wordtally.display import cell_text, counted
 from wordtally.errors import UsageError
 from wordtally.hadoop.settings import parse_reducers
 from wordtally.hadoop.stages import mappings, shuffle
-from wordtally.inputs.find import find_sources
+from wordtally.inputs.finding import find_sources
 from wordtally.options import make_options
 
 T = TypeVar("T")
@@ -77,7 +77,7 @@ def execute(arguments: dict[str, Any]) -> None:
     options = make_options({"split_size": arguments["split_size"]})
     combine = not arguments["no_combiner"]
     text = os.fsencode(" ".join(arguments["text"])) if arguments["text"] else None
-    splits = list(mappings(text, find_sources(arguments["file"] or [], options)[0], options))
+    splits = list(mappings(text, find_sources(arguments["file"] or [], options).sources, options))
     outputs = [split.output(combine) for split in splits]
     shares = shuffle(outputs, reducers)
     if reducers <= MOST_LISTS:

@@ -41,7 +41,7 @@ def _for_an_excerpt(options: Options) -> Options:
     """Spare the job the sorting of rows that a terminal will not show."""
     from wordtally.cli.view import VIEW_ROWS
 
-    if options.sort == "word" or options.per_document or options.plot:
+    if options.sort == "word" or options.per_document or options.totals or options.plot:
         return options
     return options.replace(top=VIEW_ROWS + 1)  # one more tells whether any follow
 

@@ -1,65 +1,78 @@
-"""wordtally show"""
+"""wordtally show: a tally's rows, or those of chosen words."""
 
+from functools import partial
 from typing import Any
 
-from wordtally._native.core.columns import Numbers, Text
 from wordtally.cli.arguments import Parser
 from wordtally.cli.report import run_command
 from wordtally.engine.counts import Counts
-from wordtally.engine.words import count_measure
 from wordtally.errors import UsageError
 from wordtally.jobs.job import Job
 from wordtally.jobs.tallies import open_tallies
-from wordtally.options import OUTPUT_OPTIONS, RESOURCE_OPTIONS, make_options
-from wordtally.options.words import as_counted
+from wordtally.options import flag, make_options
+from wordtally.options.commands import SHOW_OPTIONS
+from wordtally.options.declaration import refuse_any
 from wordtally.outputs.writer import Result, output_format
-from wordtally.storage.lookup import Lookup
+from wordtally.storage.remote import public
+
+EXAMPLES = """examples:
+  wordtally show books.tally harbour tide
+  wordtally show books.tally --prefix harb --top 10
+  wordtally show by-year.tally war peace --per-million --plot years.png
+  wordtally show books.tally --min-count 5 -o words.csv"""
 
 
 def configure(parser: Parser) -> None:
     parser.usage = "wordtally show X.tally [WORD ...] [-o FILE] [options]"
-    parser.add_argument("tally", metavar="X.tally")
-    parser.add_argument("words", nargs="*", metavar="WORD", help="look up only these")
-    parser.add_options(OUTPUT_OPTIONS + RESOURCE_OPTIONS)
+    parser.epilog = EXAMPLES
+    parser.add_argument("tally", metavar="X.tally", help="a file or a URL")
+    parser.add_argument("words", nargs="*", metavar="WORD", help="look up these words or phrases")
+    parser.add_options(SHOW_OPTIONS)
 
 
-def _looked_up(counts: Counts, words: list[str], sort: str | None, job: Job) -> Result:
-    """The words in the order asked, as the tally would have counted them; 0 if it did not."""
-    lookup, options = Lookup(counts.runs[0], counts.width), job.options
-    rows: list[tuple[Any, ...]] = []
-    for typed in words:
-        word = (
-            typed
-            if lookup.find(typed.encode(errors="replace"))
-            else as_counted(typed, counts.facts.settings)
-        )
-        if (found := lookup.find(word.encode(errors="replace"))) is None and counts.facts.cut:
-            job.left_out.append(f"{word} is not in this tally, which holds only its frequent words")
-        rows.append((word.encode(errors="replace"), *(found or [0] * counts.width)))
-    if options.top is not None:
-        best = sorted(rows, key=lambda row: (-row[1], row[0]))[: options.top]
-        rows = [row for row in rows if row in best]
-    if sort:
-        rows.sort(key=lambda row: (-row[1] * (sort == "count"), row[0]))
-    columns = [Numbers.of([row[i + 1] for row in rows]) for i in range(counts.width)]
-    measure = count_measure(counts.width, counts.facts.tokens, options)
-    batches = [measure.extend(measure.select((Text.of(row[0] for row in rows), *columns)))]
-    job.driver.counters.update(tokens=counts.facts.tokens)
-    return Result(
-        counts.fields(options), lambda layout: layout.format(batches) if layout else iter(batches)
-    )
+def _looked_up(counts: Counts, words: list[str], as_asked: bool, job: Job) -> Result:
+    from wordtally.analysis.asking import Asker
+    from wordtally.analysis.filtering import held_keys, looked_up
+
+    held = partial(held_keys, job.driver, counts)
+    keys = Asker(counts.facts.settings).keys(words, held)
+    if cut := counts.facts.cut or ["only"] * bool(counts.facts.settings["only"]):
+        job.left_out += [
+            f"{key.decode()} is not in this tally, but may be in its corpus: {flag(cut[0])} cut it"
+            for key in sorted({*keys} - held({*keys}))
+        ]
+    return looked_up(job.driver, counts, keys, as_asked)
+
+
+def _filtered(counts: Counts, job: Job) -> Counts:
+    from wordtally.analysis.asking import Asker
+    from wordtally.analysis.filtering import only_listed, with_prefix
+
+    options, asker = job.options, Asker(counts.facts.settings)
+    if options.prefix is not None:
+        counts = with_prefix(job.driver, counts, asker.prefixes(options.prefix))
+    if options.only is not None:
+        counts = only_listed(job.driver, counts, asker.listed(options.only, job.left_out))
+    return counts
 
 
 def execute(arguments: dict[str, Any]) -> None:
     path, words = arguments.pop("tally"), arguments.pop("words")
-    options = make_options(arguments)
+    options = make_options(arguments, SHOW_OPTIONS)
+    has_filter = options.prefix is not None or options.only is not None
+    refuse_any(
+        (words and has_filter, "give either words, or --prefix and --only"),
+        (words and options.totals, "--totals needs the whole tally, not single words"),
+        (
+            words and output_format(options)[0] == "tally",
+            "a .tally cannot be made of single words; list them in a file for --only",
+        ),
+    )
     counts, *others = open_tallies([path], options, may_replace=False)
     if others:
-        raise UsageError(f"{path} names several tallies; wordtally merge adds them up")
-    if not words:
-        run_command(options, None, lambda _: counts)
-    elif options.plot or output_format(options)[0] == "tally":
-        raise UsageError("--plot and a .tally output need the whole tally, not single words")
+        raise UsageError(f"{public(path)} names several tallies; wordtally merge adds them up")
+    if words:
+        produce = partial(_looked_up, counts, words, arguments["sort"] is None)
+        run_command(options.replace(quiet=True), None, produce, abridge=False)
     else:
-        quiet = options.replace(quiet=True)
-        run_command(quiet, None, lambda job: _looked_up(counts, words, arguments["sort"], job))
+        run_command(options, None, partial(_filtered, counts) if has_filter else lambda _: counts)

@@ -23,10 +23,13 @@ EIGHTHS = " ▏▎▍▌▋▊▉"
 LONGEST_BAR, LEAST_TEXT, GAP = 40, 7, "  "
 
 
+def _encodable(text: str) -> str:
+    """Escape what the encoding of standard output lacks."""
+    return text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
+
+
 def write(text: str) -> None:
-    """Write to standard output, with escapes for what its encoding lacks."""
-    encoding = sys.stdout.encoding
-    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+    sys.stdout.write(_encodable(text))
 
 
 def _is_unicode() -> bool:
@@ -41,7 +44,7 @@ def _bar(share: float, room: int) -> str:
 def _cell(value: Any, room: int) -> str:
     if not isinstance(value, str):
         return cell_text(value)
-    return shortened(visible(value), room, "…" if _is_unicode() else "...")
+    return shortened(_encodable(visible(value)), room, "…" if _is_unicode() else "...")
 
 
 class _Columns:

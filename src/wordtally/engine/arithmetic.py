@@ -26,5 +26,7 @@ def positive_part(driver: Driver, a: Counts, b: Counts, subtract: bool) -> Count
     runs = driver.rerun(a.runs + b.runs, stage)
     facts = facts._replace(tokens=sum(run.total for run in runs))
     if subtract:
-        facts = facts._replace(documents=max(a.facts.documents - b.facts.documents, 0))
+        # What is left is no corpus, so its running words are only those that are counted.
+        documents = max(a.facts.documents - b.facts.documents, 0)
+        facts = facts._replace(documents=documents, running=facts.tokens)
     return Counts(runs, facts)

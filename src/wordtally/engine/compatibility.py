@@ -13,6 +13,7 @@ from wordtally.options.words import NOT_COMPARED, merged_settings, revision_conf
 Settings = dict[str, Any]
 SHAPE = ("by", "doc_freq")  # the settings that listed counts must match too
 FUNCTION = ("tokenizer", "function")
+MODEL = "tokenizer.json "  # and a digest
 
 
 def name_of(counts: Counts) -> str:
@@ -51,6 +52,13 @@ def difference(
         if not assume_same and (reason := _function_difference(ours, theirs)):
             return reason
         names -= {*FUNCTION}
+    elif ours["tokenizer"].startswith(MODEL) and theirs["tokenizer"].startswith(MODEL):
+        if not assume_same and ours["tokenizer"] != theirs["tokenizer"]:
+            return (
+                "--tokenizer differs, or was read by another version of tokenizers;"
+                " if the two give the same tokens, add --assume-same"
+            )
+        names -= {"tokenizer"}
     elif reason := revision_conflict(ours, theirs):
         return reason
     for name in sorted(names, key=lambda name: (name != "tokenizer", name)):

@@ -25,7 +25,7 @@ def is_listed(settings: dict[str, Any]) -> bool:
 
 def listed_facts(tokens: int) -> Facts:
     """Return the facts of listed counts that add up to `tokens`."""
-    facts = facts_of(Options(), [], tokens, 0)
+    facts = facts_of(Options(), [], tokens, 0, running=tokens)
     return facts._replace(settings=facts.settings | {"tokenizer": LISTED})
 
 
