@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any, Self
 
-from wordtally.errors import InputError, UsageError, import_extra, missing_extra, reason
+from wordtally.errors import InputError, reason
 from wordtally.storage.remote import is_url as is_url
 from wordtally.storage.remote import public, remote
 from wordtally.system.files import map_range, open_to_read, read_at
@@ -12,31 +12,6 @@ from wordtally.system.files import write_all as write_all
 
 PADDING = 64  # the native code works in place on bytes that this many more follow
 REMOTE_WINDOW = 2 << 20
-
-
-def filesystem(url: str) -> tuple[Any, str]:
-    """The fsspec file system of a URL, and the path within it."""
-    fsspec = import_extra("fsspec", "remote")
-    try:
-        system, path = fsspec.core.url_to_fs(url)
-    except ImportError as error:
-        if url.startswith("s3"):
-            raise missing_extra("s3fs", "s3") from error
-        raise UsageError(f"{url}: {reason(error)}") from error
-    except ValueError as error:
-        raise UsageError(f"{url}: {reason(error)}") from error
-    return system, path
-
-
-def open_file(location: str, **remote_options: Any) -> Any:
-    """A binary file to read from its start."""
-    if not is_url(location):
-        return open(location, "rb")
-    system, path = filesystem(location)
-    try:
-        return system.open(path, "rb", **remote_options)
-    except Exception as error:
-        raise OSError(reason(error)) from error
 
 
 class Reader:

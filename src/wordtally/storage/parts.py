@@ -23,7 +23,9 @@ class PartOutlet:
         self.blob, self.format, self.checksum = blob, format, 0
 
     def add(self, batch: Batch) -> None:
-        text = self.format(batch)
+        self.write(self.format(batch))
+
+    def write(self, text: Any) -> None:
         self.checksum = crc32(text, self.checksum)
         self.blob.write(text)
 
