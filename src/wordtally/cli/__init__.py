@@ -18,7 +18,7 @@ COMMANDS = {
     "count": "count the words in files, folders, URLs or standard input",
     "merge": "add up .tally files",
     "show": "look words up in a .tally file, or convert it",
-    "compare": "find the words that set two .tally files apart",
+    "compare": "find the words that set two corpora apart, or each group from the rest",
     "collocations": "find the words that occur together more often than chance",
     "bpe": "train a byte-level BPE tokenizer on a corpus, or on its tallies",
     "hadoop": "run one of Hadoop's word-count jobs, byte for byte",
