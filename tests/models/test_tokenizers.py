@@ -176,7 +176,7 @@ def test_other_refusals():
     assert_refused(run("count", "--tokenizer", model, "--lower"), 2, "--lower", "would change")
     assert_refused(run("count", "--tokenizer", model, "-o", model), 2, "a.json")
     assert Path(model).read_text("utf-8") == byte_level("gpt2")
-    random_one = write("c.json", byte_level("gpt2").replace('"dropout": null', '"dropout": 0.1'))
+    random_one = write("c.json", byte_level("gpt2").replace('"dropout":null', '"dropout":0.1'))
     assert_refused(run("count", "--tokenizer", random_one, stdin=b"low"), 2, "dropout")
     with pytest.raises(wt.UsageError, match="encode method"):
         wt.count_texts(["low"], tokenizer=object())

@@ -64,7 +64,7 @@ def test_both_files_load_and_decode_what_they_encode(name):
     given = ["--tokenizer", name, "--vocab-size", 800, "--special", "<|a|>", "--special", "<|b|>"]
     output("bpe", corpus, *given, "-o", "a.json")
     bpe = wt.train_bpe(corpus, 800, tokenizer=name, special=["<|a|>", "<|b|>"], output="a.tiktoken")
-    assert Path("a.json").read_text("utf-8") == bpe.to_str() + "\n"
+    assert Path("a.json").read_text("utf-8") == bpe.to_str()
     lines = map(bytes.split, Path("a.tiktoken").read_bytes().splitlines())
     ranks = {base64.b64decode(token): int(rank) for token, rank in lines}
     encoding = tiktoken.Encoding(

@@ -8,9 +8,14 @@ from wordtally.display import counted
 from wordtally.errors import UsageError
 from wordtally.training.job import BPE_OPTIONS, train
 
+EXAMPLES = """examples:
+  wordtally bpe corpus/ --vocab-size 32000 --special '<|endoftext|>' -o tokenizer.json
+  wordtally bpe en.tally fr.tally --weights 1,3 --vocab-size 32000 -o ranks.tiktoken"""
+
 
 def configure(parser: Parser) -> None:
     parser.usage = "wordtally bpe INPUT ... --vocab-size N -o tokenizer.json [options]"
+    parser.epilog = EXAMPLES
     parser.add_argument(
         "inputs", nargs="*", metavar="INPUT", help="tallies of pre-tokens, or a corpus"
     )

@@ -2,13 +2,11 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-from wordtally.errors import Error, InputError, ResourceError, UsageError, import_extra, reason
+from wordtally.errors import InputError, ResourceError, UsageError, import_extra, reason
 from wordtally.system.processes import READ_ONLY
 
 MAX_FILE = 256 << 20
@@ -22,7 +20,7 @@ class Loaded(NamedTuple):
     tokenizer: Any  # the library's, with the separator added
     steps: dict[str, Any]  # those before the model, as the library writes them in JSON
     digest: str  # of the steps and the model, which are all that decides the tokens
-    separator: str  # an added token that no text holds
+    separator: str  # an added token of random control characters, which no text holds
 
 
 class Model:
@@ -47,57 +45,55 @@ class Model:
                 f" use --memory {-(-needed >> 25) * 32}M or more"
             )
 
-    @contextmanager
-    def _blamed(self, what: str) -> Iterator[None]:
-        """Turn the library's failures, and its panics, into errors that name the tokenizer."""
-        try:
-            yield
-        except (Error, MemoryError):
-            raise
-        except BaseException as error:
-            if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
-                raise
-            raise InputError(f"{self.label}: {what}: {reason(error)[:200]}") from None
+    def _failure(self, what: str, error: BaseException) -> BaseException:
+        """Return an error that names the tokenizer, if the library failed or panicked."""
+        is_panic = type(error).__name__ == "PanicException"
+        if isinstance(error, MemoryError) or not (is_panic or isinstance(error, Exception)):
+            return error
+        return InputError(f"{self.label}: {what}: {reason(error)[:200]}")
 
     @cached_property
     def loaded(self) -> Loaded:
-        import msgspec
-
         library = import_extra("tokenizers", "models")
-        with self._blamed("this is not a Hugging Face tokenizer.json"):
+        separator = "\x7f" + "".join(chr(14 + byte % 14) for byte in os.urandom(15))
+        try:
             tokenizer = library.Tokenizer.from_str(self.text)
-            parts = msgspec.json.decode(tokenizer.to_str(), type=dict[str, msgspec.Raw])
-        if getattr(msgspec.json.decode(parts["model"], type=_dropout_only()), "dropout", None):
-            raise UsageError(
-                f"{self.label}: its BPE dropout makes its tokens random; set dropout to null"
-            )
-        digest = hashlib.sha256()
-        for name in (*STEPS, "model"):
-            digest.update(parts.get(name, b"null"))
-        steps = {name: msgspec.json.decode(parts.get(name, b"null")) for name in STEPS}
-        separator = "".join(chr(0xF0000 + int.from_bytes(os.urandom(2))) for _ in range(4))
-        with self._blamed("the tokenizer cannot be used"):
+            steps, digest, dropout = _described(tokenizer.to_str())
             tokenizer.add_special_tokens([library.AddedToken(separator, normalized=False)])
             if hasattr(tokenizer, "compile"):  # from version 1.0
                 tokenizer.padding = tokenizer.truncation = None
-                tokenizer = tokenizer.compile()
+                tokenizer = tokenizer if dropout else tokenizer.compile()
             else:
                 tokenizer.no_padding()
                 tokenizer.no_truncation()
+        except BaseException as error:
+            raise self._failure("this is not a Hugging Face tokenizer.json", error) from None
+        if dropout:
+            raise UsageError(f"{self.label}: BPE dropout makes its tokens random; set it to null")
         READ_ONLY[self] = self.memory
-        return Loaded(tokenizer, steps, digest.hexdigest()[:16], separator)
+        return Loaded(tokenizer, steps, digest, separator)
 
     def encode(self, text: str) -> list[int]:
-        """The ids of a text, with no special tokens added."""
-        with self._blamed("encoding failed"):
-            ids: list[int] = self.loaded.tokenizer.encode(text, add_special_tokens=False).ids
+        """Return the ids of a text, with no special tokens added."""
+        tokenizer = self.loaded.tokenizer
+        try:
+            ids: list[int] = tokenizer.encode(text, add_special_tokens=False).ids
+        except BaseException as error:
+            raise self._failure("encoding failed", error) from None
         return ids
 
 
-def _dropout_only() -> type:
-    import msgspec
+def _described(text: str) -> tuple[dict[str, Any], str, bool]:
+    """Return a tokenizer's steps, its digest, and whether it has dropout."""
+    from msgspec import Raw, json
 
-    return msgspec.defstruct("Model", [("dropout", float | None, None)])
+    parts = json.decode(text, type=dict[str, Raw])  # the vocabulary is never parsed
+    digest = hashlib.sha256()
+    for name in (*STEPS, "model"):
+        digest.update(parts.get(name, b"null"))
+    steps = {name: json.decode(parts.get(name, b"null")) for name in STEPS}
+    dropout = json.decode(parts["model"], type=dict[str, Raw]).get("dropout", b"null")
+    return steps, digest.hexdigest()[:16], bool(json.decode(dropout))
 
 
 _LIVE: WeakValueDictionary[tuple[str | None, str], Model] = WeakValueDictionary()

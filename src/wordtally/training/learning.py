@@ -14,7 +14,7 @@ BESIDES_TRAINER = 48 * MB  # the interpreter, and batches on their way in
 LEAST_COPIES = 16  # of the words' bytes: less than any training takes
 AMPLE_COPIES = 48  # more than real text takes; advice is based on this
 PER_TOKEN = 700  # for each entry of the vocabulary, while it is written out
-NAME_COPIES = 16  # of each of its bytes, likewise
+NAME_COPIES = 8  # of each of its bytes, likewise
 
 
 def _batches(runs: Sequence[Run]) -> Iterator[Batch]:

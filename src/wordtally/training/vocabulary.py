@@ -1,10 +1,11 @@
 """A trained byte-level BPE, and the files that tokenizers and tiktoken load it from."""
 
-import json
 import os
 from binascii import b2a_base64
 from collections.abc import Sequence
 from typing import Any
+
+from msgspec import json
 
 from wordtally.errors import UsageError
 from wordtally.outputs.target import open_target
@@ -56,6 +57,9 @@ class Bpe:
 
     def to_str(self) -> str:
         """Return the text of its tokenizer.json, which Tokenizer.from_str() takes."""
+        return self._json().decode()
+
+    def _json(self) -> bytes:
         by_bytes = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True}
         splitter: dict[str, Any] = by_bytes | {"use_regex": self.pre_tokenizer == "gpt2"}
         if self.pre_tokenizer != "gpt2":
@@ -84,12 +88,12 @@ class Bpe:
                 "merges": self.merges,
             },
         }
-        return json.dumps(document, ensure_ascii=False)
+        return json.encode(document)
 
     def file_for(self, path: str) -> bytes:
         """Return the content of a file with this name."""
         if file_format(path) == "json":
-            return f"{self.to_str()}\n".encode()
+            return self._json()
         ranks = self.ranks().items()
         return b"".join(b"%s %d\n" % (b2a_base64(token, newline=False), n) for token, n in ranks)
 
