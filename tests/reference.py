@@ -76,6 +76,7 @@ def segments_of(token):
     if UNSPACED.search(token):
         from icu4py.breakers import WordBreaker
 
+        list(WordBreaker("ああ", ""))  # until it has met kana, ICU has no dictionary for ー
         return list(WordBreaker(token, ""))
     cuts = [0, *(at for at in range(1, len(token)) if not joined(token, at)), len(token)]
     return [token[a:b] for a, b in pairwise(cuts)]
@@ -83,7 +84,7 @@ def segments_of(token):
 
 def plain(text):
     """The text as the `words` tokenizer reads it."""
-    text = re.sub(r"\x1b(\[[0-?]*[mK]|\(B|(\[[0-?]*[@-~]))", lambda m: " " * bool(m[2]), text)
+    text = re.sub(r"\x1b(\[[0-;?]*[mK]|\(B|(\[[0-;?]*[A-Za-z]))", lambda m: " " * bool(m[2]), text)
     text = regex.sub(r"[\xad\u2060\p{Bidi_Control}\p{Variation_Selector}]", "", text)
     variant = r"[Ĳĳ\ufb00-\ufb06\u3000\uff01-\uffee]"
     return re.sub(variant, lambda m: unicodedata.normalize("NFKC", m[0]), text)

@@ -1,10 +1,12 @@
 """The rules of `--tokenizer words`, and the steps on single words."""
 
+import json
 import random
 import subprocess
 import sys
 import unicodedata
 from collections import Counter
+from pathlib import Path
 
 import pytest
 import reference
@@ -17,65 +19,23 @@ from wordtally.languages.function_words import FUNCTION_WORDS
 
 W = {"tokenizer": "words", "lower": True}
 # Pieces that meet each rule, joined at random.
-PIECES = [
-    *[
-        "a",
-        "B",
-        "I",
-        "i",
-        "İ",
-        "ı",
-        "l",
-        "L",
-        "d",
-        "qu",
-        "dell",
-        "s",
-        "ç",
-        "1",
-        "ß",
-        "Σ",
-        "é",
-        "é",
-        "́",
-        "the",
-        "Houses",
-        "running",
-        "한글",
-        "을",
-    ],
-    *[
-        "我们",
-        "喜欢",
-        "北京",
-        "𠀀",
-        "です",
-        "カタ",
-        "ｶ",
-        "ﾞ",
-        "ภาษา",
-        "ไทย",
-        "ភាសា",
-        "မြန်မာ",
-        "ລາວ",
-        "，",
-        "。",
-        "ＡＩ",
-        "＿",
-        "ﬁ",
-        "Ĳ",
-        "½",
-        "²",
-        "™",
-    ],
-    *["'", "'", "’", "‘", "_", "_", ".", ",", ":", "-", '"', "(", "«", "[", "m"],
-    *["\xad", "\u200e", "\u2060", "\ufe0f", "\u200d", "\u200c", "\u200b", "\ufeff", "\x1b"],
-    *["\x1b[1;31m", "\x1b[K", "\x1b(B", "\x1b[2A", "\u3000", "\xa0", "\n", *" " * 12],
-]
+SPACED = "a B I i İ ı l L d qu dell s ç 1 ß Σ é e\u0301 the Houses running 한글 을 ＡＩ ﬁ Ĳ ½ ² ™"
+UNSPACED = "我们 喜欢 北京 𠀀 です ー カタ ｶ ﾞ ภาษา ไทย ភាសា မြန်မာ ລາວ"
+SIGNS = "' ' ’ ‘ _ _ ＿ . , ， 。 : - \" ( ) « [ m = @ ~ ?"
+UNSEEN = "\xad \u200e \u2060 \ufe0f \u200b \ufeff \x1b \x1b[1;31m \x1b[K \x1b(B \x1b[2A \x1b[?25l"
+MARKS = "\u0301 \u0338 \u200c \u200d"
+BLANKS = ["\u3000", "\xa0", "\n", *" " * 12]
+PIECES = [*" ".join([SPACED, UNSPACED, SIGNS, UNSEEN, MARKS]).split(), *BLANKS]
 
 
 def count(text, **options):
     return wt.count(write("in.txt", text), **options).to_dict()
+
+
+def count_in_order(text, **options):
+    """The same by the mapper for documents, which leaves no work for after the merge."""
+    rows = wt.count(write("in.txt", text), doc_freq=True, **options)
+    return {word: number for word, number, _ in rows}
 
 
 @pytest.mark.parametrize(
@@ -137,13 +97,29 @@ def test_random_text_whatever_the_splits(options):
     expected = Counter(reference.tokens(text, **options))
     assert count(text, **options) == expected
     assert count(text, **options, split_size=97, jobs=2) == expected
+    assert count_in_order(text, **options) == expected
+
+
+@pytest.mark.parametrize("options", [{}, {"stem": True}, {"lemma": True, "keep": "..+"}], ids=str)
+def test_work_after_the_merge_keeps_the_totals(options):
+    text = "".join(random.Random(1).choices(PIECES, k=4000))
+    options = {"language": "en", "stop_words": ["the", "北京"], "per_million": True, **options}
+    wt.count(write("in.txt", text), **options, split_size=500, jobs=2, output="out.jsonl")
+    rows = map(json.loads, Path("out.jsonl").read_bytes().splitlines())
+    expected = reference.rows([("in.txt", text)], **options)
+    assert [tuple(row.values()) for row in rows] == [pytest.approx(row) for row in expected]
+
+
+def test_the_length_mark_is_cut_alike_wherever_it_comes():
+    alone = count("ーです", tokenizer="words")
+    assert count("〱〱 ーです", tokenizer="words") == {"〱〱": 1, **alone}
+    assert alone == Counter(reference.tokens("ああ ーです", "words")[1:])
 
 
 def test_the_native_rules_are_icus():
     """So a word is cut alike whether or not a character beside it calls for the dictionaries."""
-    spaced = [piece for piece in PIECES if not reference.UNSPACED.search(reference.plain(piece))]
-    text = "".join(random.Random(0).choices([*spaced, "א", "ب", "क"], k=20_000))
-    text = text.replace("\u0301", "").replace("\u200c", "").replace("\u200d", "")
+    pieces = [*" ".join([SPACED, SIGNS, UNSEEN]).split(), *BLANKS, "א", "ب", "क"]
+    text = "".join(random.Random(0).choices(pieces, k=20_000))
     by_icu = reference.tokens(text, "words", segment=lambda token: list(WordBreaker(token, "")))
     assert count(text, tokenizer="words") == Counter(by_icu)
 
@@ -190,7 +166,7 @@ def test_a_replaced_nul_is_a_blank(options):
 
 def test_forgetting_stems_changes_nothing():
     text = " ".join(f"w{n % 150_000}ings" for n in range(300_000))
-    found = count(text, language="en", stem=True, memory="128M", jobs=1, ngram=1, doc_freq=False)
+    found = count_in_order(text, language="en", stem=True, memory="128M", jobs=1)
     assert found == {f"w{n}ing": 2 for n in range(150_000)}
 
 

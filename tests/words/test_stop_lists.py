@@ -66,6 +66,6 @@ def test_bad_lists():
 
 
 def test_a_list_is_never_the_output():
-    with pytest.raises(wt.UsageError, match="stop.txt"):
+    with pytest.raises(wt.UsageError, match=r"stop\.txt"):
         wt.count(write("in.txt", "a"), stop_words=[Path(write("stop.txt", "b"))], output="stop.txt")
     assert Path("stop.txt").read_bytes() == b"b"

@@ -11,12 +11,13 @@ from wordtally.tokens.scheme import LINE_ENDS, PYTHON_SLOWNESS, SPACES, Scheme
 MB = 1 << 20
 ICU_MEMORY = 10 * MB  # its code, and the pages of its dictionaries that text can touch
 PER_STOP_WORD = 200  # bytes: as a str, as bytes, and in a table
-LEMMA_SLOWNESS = 8
+# These are part of no word and of no terminal code. With them as blanks, fewer chunks are distinct.
+NEVER_IN_WORDS = b"!#$%&)*+-/<=>@\\]^`{|}~"
 
 
 def words_scheme(options: Options) -> Scheme:
-    slowness = LEMMA_SLOWNESS if options.lemma else 1
-    return Scheme(SPACES, options.words_segmenter(), slowness=slowness, memory=ICU_MEMORY)
+    blanks = SPACES if "punctuation" in options.break_at else SPACES + NEVER_IN_WORDS
+    return Scheme(blanks, options.words_segmenter(), memory=ICU_MEMORY)
 
 
 def pattern_scheme(options: Options) -> Scheme:
@@ -38,7 +39,7 @@ def pattern_scheme(options: Options) -> Scheme:
 
 
 def _has_last_step(options: Options) -> bool:
-    return options.stem or options.lemma or options.keep is not None
+    return has_roots(options) or options.keep is not None
 
 
 def changes_tokens(options: Options) -> bool:
@@ -84,7 +85,7 @@ def _root_finder(options: Options) -> Callable[[str], str]:
 
 def _last_step(options: Options) -> Callable[[str], str | None]:
     """Return a function from a word to what is counted for it, or to None if --keep drops it."""
-    root_of = _root_finder(options) if options.stem or options.lemma else str
+    root_of = _root_finder(options) if has_roots(options) else str
     if options.keep is None:
         return root_of
     from wordtally.options.patterns import compiled
@@ -98,6 +99,15 @@ def _last_step(options: Options) -> Callable[[str], str | None]:
     return kept
 
 
+def has_roots(options: Options) -> bool:
+    """Tell whether words become stems or lemmas, which is slow enough to wait for the merge."""
+    return options.stem or options.lemma
+
+
+def _stop_keys(options: Options) -> list[bytes]:
+    return [word.encode(errors="replace") for word in options.stop_words]
+
+
 def make_refiner(
     scheme: Scheme,
     options: Options,
@@ -107,18 +117,33 @@ def make_refiner(
     longest: int,
     keep_places: bool = False,
     mark_punctuation: bool = False,
+    defers: bool = False,
 ) -> Refiner:
-    """Return a refiner that takes each chunk of `scheme` through the steps of `options`."""
-    has_last_step = _has_last_step(options)
+    """Return a refiner that takes each chunk of `scheme` through the steps of `options`.
+
+    If it `defers`, the slow work is left for engine/refining.py: a mapper writes the chunks that
+    need ICU to the channel "chunks", and words that need roots lack the steps of `root_refiner`.
+    """
+    finishes = not (defers and has_roots(options))
+    has_last_step = finishes and _has_last_step(options)
     return Refiner(
         scheme.segmenter,
         form=None if options.verbatim else options.form,
         casing=options.casing(),
-        stop_words=[word.encode(errors="replace") for word in options.stop_words],
+        stop_words=_stop_keys(options) if finishes else (),
         last_step=Memo(_last_step(options), _memo_room(options)) if has_last_step else None,
         keep_places=keep_places,
         mark_punctuation=mark_punctuation,
+        defers=defers,
         strict=strict,
         allow_nul=allow_nul,
         longest=longest,
+    )
+
+
+def root_refiner(options: Options) -> Refiner:
+    """Return a refiner for distinct words that lack only the steps from stop words on."""
+    last_step = Memo(_last_step(options), 0)
+    return Refiner(
+        segment.Segmenter(), form=None, stop_words=_stop_keys(options), last_step=last_step
     )

@@ -65,13 +65,32 @@ cdef class CountingMapper(ChunkMapper):
         self.tokens += self.scanned
         cdef size_t kept = unflagged if self.refiner.keeps_ascii else 0  # as their own tokens
         with nogil:
+            if self.refiner.defers:
+                kept = self.set_aside(sorter.items, unflagged, sorter.size)
             self.refine(sorter.items + kept, sorter.size - kept)
             sorter.size = kept
             sorter.sort(True)
-        self.stream.write("words", sorter)
+        self.stream.write("chunks" if self.refiner.defers else "words", sorter)
         self.bypass = self.tried = self.bypass and 16 * sorter.repeats < sorter.size
         self.scanned = 0
         return self.chunks.clear(more_follows)
+
+    cdef size_t set_aside(self, Item* items, size_t start, size_t n) noexcept nogil:
+        """Put first the chunks that wait for the merge, and return how many they are.
+
+        Those before `start` are plain ASCII, and none of them.
+        """
+        cdef size_t i, found = 0
+        cdef Key chunk
+        for i in range(start, n):
+            if i + 8 < n:
+                prefetch(key_of(items[i + 8].ref).data)
+            chunk = key_of(items[i].ref)
+            if self.refiner.can_wait(chunk.data, chunk.size):
+                self.tokens -= value_of(items[i].ref)
+                items[i], items[found] = items[found], items[i]
+                found += 1
+        return found
 
     cdef int refine(self, const Item* items, size_t n) except -1 nogil:
         """Pass each chunk's count on to its tokens."""

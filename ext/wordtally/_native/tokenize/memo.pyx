@@ -13,7 +13,10 @@ from wordtally._native.tokenize.segment cimport END_OF_TOKEN, emit_text
 
 @cython.final
 cdef class Memo:
-    """`function` gives a word's token, or None to drop it. Past `room` bytes, all is forgotten."""
+    """`function` gives a word's token, or None to drop it.
+
+    Past `room` bytes all is forgotten. With no room nothing is kept, which suits distinct words.
+    """
 
     def __cinit__(self, function, size_t room):
         self.function, self.words = function, Combiner(END_OF_TOKEN, room * 2 // 3)
@@ -25,10 +28,13 @@ cdef class Memo:
         cdef Span spans[65]
         cdef int64_t number
         cdef size_t known = self.words.size
+        if not self.words.room:
+            return ask(self, word, size, out)
         spans[0] = Span(0, size)
         self.words.apply(NUMBER, word, spans, 1, &number)
         if self.words.size > known:
-            ask(self, word, size)
+            ask(self, word, size, self.answers)
+            (<size_t*>extend(self.ends, sizeof(size_t)))[0] = self.answers.size
         cdef const size_t* ends = <size_t*>self.ends.data + number
         copy(extend(out, ends[1] - ends[0]), self.answers.data + ends[0], ends[1] - ends[0])
         if self.words.size > known:
@@ -38,9 +44,6 @@ cdef class Memo:
         return 0
 
 
-cdef int ask(Memo self, const uint8_t* word, size_t size) except -1 with gil:
+cdef int ask(Memo self, const uint8_t* word, size_t size, Buffer out) except -1 with gil:
     token = self.function(PyUnicode_DecodeUTF8(<const char*>word, size, NULL))
-    if token:
-        emit_text(self.answers, token)
-    (<size_t*>extend(self.ends, sizeof(size_t)))[0] = self.answers.size
-    return 0
+    return emit_text(out, token) if token else 0

@@ -19,6 +19,7 @@ cdef class Refiner:
     cdef Combiner stop_words
     cdef Memo last_step
     cdef bint keep_places, mark_punctuation, strict, allow_nul
+    cdef bint defers  # chunks that are slow to cut are left for the stage after the merge
     cdef bint only_cuts  # no step follows the segmenter
     cdef bint keeps_ascii  # an ASCII chunk is its own only token
     cdef size_t longest
@@ -26,6 +27,10 @@ cdef class Refiner:
 
     # Raise if the chunk is too long or, when strict, is not text. False if refining keeps it.
     cdef int check(self, const uint8_t* chunk, size_t size) except -1 nogil
+    # Whether a mapper that only counts should pass this chunk on unrefined.
+    cdef bint can_wait(self, const uint8_t* chunk, size_t size) noexcept nogil
+    # Announce a chunk. If those announced are refined in order, slow ones are cut in one batch.
+    cdef int foresee(self, const uint8_t* chunk, size_t size) except -1 nogil
     # Repair and normalize in place of `chunk`, and return its properties.
     cdef uint32_t clean(self, Key* chunk) except? 0xFFFFFFFF nogil
     cdef int refine(self, const uint8_t* chunk, size_t size, Buffer out) except -1 nogil

@@ -11,10 +11,15 @@ from wordtally._native.tokenize.casing cimport Casing
 from wordtally._native.tokenize.memo cimport Memo
 from wordtally._native.tokenize.repair cimport normalized, repair
 from wordtally._native.tokenize.scanner cimport Span
-from wordtally._native.tokenize.segment cimport END_OF_TOKEN, MARK_GAPS, PUNCTUATION, STOPPED
-from wordtally._native.tokenize.segment cimport UNKEPT, Segmenter, emit, emit_placeholder
+from wordtally._native.tokenize.segment cimport END_OF_TOKEN, FORESEE, MARK_GAPS, PUNCTUATION
+from wordtally._native.tokenize.segment cimport STOPPED, UNKEPT, Segmenter
+from wordtally._native.tokenize.segment cimport emit, emit_placeholder
 from wordtally._native.tokenize.unicode cimport COMPATIBLE, INVALID, MARK, PROPERTIES, PUNCTUATING
 from wordtally._native.tokenize.unicode cimport SPACE, UNCLEAN, decode, inspect
+
+cdef enum:
+    MOST_GROWTH = 11  # in repair: NFKC makes 33 bytes of the three of U+FDFA
+    LONGEST_FORESEEN = 4096  # a longer chunk is worth a call of its own
 
 
 class NotText(ValueError):
@@ -40,10 +45,11 @@ cdef class Refiner:
     def __cinit__(
         self, Segmenter segmenter not None, *, str form, Casing casing=None, stop_words=(),
         Memo last_step=None, bint keep_places=False, bint mark_punctuation=False,
-        bint strict=False, bint allow_nul=True, size_t longest=SIZE_MAX,
+        bint defers=False, bint strict=False, bint allow_nul=True, size_t longest=SIZE_MAX,
     ):
         self.segmenter, self.form, self.casing, self.last_step = segmenter, form, casing, last_step
         self.keep_places, self.mark_punctuation = keep_places, mark_punctuation
+        self.defers = defers and segmenter.slow != 0
         self.strict, self.allow_nul, self.longest = strict, allow_nul, longest
         self.unclean = {None: INVALID, "NFC": UNCLEAN, "NFKC": UNCLEAN | COMPATIBLE}[form]
         self.only_cuts = not (casing or stop_words or last_step or mark_punctuation)
@@ -70,13 +76,31 @@ cdef class Refiner:
     cdef int check(self, const uint8_t* chunk, size_t size) except -1 nogil:
         if size > self.longest:
             refuse(True)
-        if not self.strict and not self.keeps_ascii:
+        cdef bint may_outgrow = size > self.longest // MOST_GROWTH
+        if not (self.strict or self.keeps_ascii or may_outgrow):
             return True
         cdef uint32_t properties = 0 if is_ascii(chunk, size) else inspect(chunk, size)
         cdef bint broken = properties & INVALID or has_bad_nul(self, chunk, size, properties)
         if broken and self.strict:
             refuse(False)
+        if may_outgrow and (broken or properties & self.unclean):
+            repair_chunk(self, Key(chunk, size))  # now, while the error can name its file
         return broken or not self.keeps_ascii or properties & (self.unclean | SPACE) != 0
+
+    cdef bint can_wait(self, const uint8_t* chunk, size_t size) noexcept nogil:
+        if not self.defers or is_ascii(chunk, size):
+            return False
+        return inspect(chunk, size) & self.segmenter.slow != 0
+
+    cdef int foresee(self, const uint8_t* chunk, size_t size) except -1 nogil:
+        if not self.segmenter.slow or size > LONGEST_FORESEEN or is_ascii(chunk, size):
+            return 0
+        cdef Key text
+        text.data, text.size = chunk, size
+        cdef uint32_t properties = self.clean(&text)
+        if properties & self.segmenter.slow:
+            self.segmenter.cut(text.data, text.data + text.size, properties | FORESEE, self.pieces)
+        return 0
 
     cdef uint32_t clean(self, Key* chunk) except? 0xFFFFFFFF nogil:
         if is_ascii(chunk.data, chunk.size):

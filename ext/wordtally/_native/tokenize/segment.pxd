@@ -13,12 +13,15 @@ cdef enum:
     PUNCTUATION = 0xFB  # one or more; it is no token of the text, and several may come in a row
 
 cdef enum:
-    MARK_GAPS = 1 << 30  # among the properties: emit PUNCTUATION for what lies between tokens
+    # Requests, which travel among a chunk's properties.
+    MARK_GAPS = 1 << 30  # emit PUNCTUATION for what lies between tokens
+    FORESEE = 1 << 29  # emit nothing: the chunk will soon be cut, so its slow work may be queued
 
 
 cdef class Segmenter:
     cdef readonly bint keeps_ascii  # an ASCII chunk is always one token
     cdef bint finds_punctuation  # it marks all punctuation itself, so a token's ends do not count
+    cdef uint32_t slow  # the properties of a chunk that is slow to cut
     # Append the tokens of a valid, padded chunk. `properties` is what inspect() found in it.
     cdef int cut(
         self, const uint8_t* text, const uint8_t* end, uint32_t properties, Buffer out

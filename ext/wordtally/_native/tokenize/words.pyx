@@ -4,9 +4,10 @@ from libc.stdint cimport SIZE_MAX, uint8_t, uint32_t
 from libc.string cimport memchr
 
 from wordtally._native.core.memory cimport Buffer, append, reserve
+from wordtally._native.tokenize.dictionary cimport Dictionary
 from wordtally._native.tokenize.repair cimport normalized, repair
-from wordtally._native.tokenize.segment cimport END_OF_TOKEN, MARK_GAPS, PUNCTUATION, Spaces
-from wordtally._native.tokenize.segment cimport emit, emit_placeholder, emit_text
+from wordtally._native.tokenize.segment cimport END_OF_TOKEN, FORESEE, MARK_GAPS, PUNCTUATION
+from wordtally._native.tokenize.segment cimport Spaces, emit, emit_placeholder, emit_text
 from wordtally._native.tokenize.unicode cimport ALPHANUMERIC, INVISIBLE, PROPERTIES
 from wordtally._native.tokenize.unicode cimport PUNCTUATING, UNCLEAN, UNSPACED, VARIANT
 from wordtally._native.tokenize.unicode cimport decode, encode, inspect
@@ -18,8 +19,6 @@ cdef enum:
     CURLY_APOSTROPHE = 0x2019
     FIRST_WIDE = 0xFF01  # the full-width forms of "!" to "~" run from here
     LAST_WIDE = 0xFF5E
-
-cdef object WordBreaker = None
 
 
 @cython.final
@@ -33,10 +32,12 @@ cdef class Words(Spaces):
     cdef str form
     cdef object elide
     cdef Buffer plain, composed
+    cdef Dictionary dictionary
 
     def __cinit__(self, str form, elide=None):
         self.form, self.elide, self.finds_punctuation = form, elide, True
         self.plain, self.composed = Buffer(), Buffer()
+        self.dictionary, self.slow = Dictionary(), UNSPACED
 
     cdef int cut(
         self, const uint8_t* text, const uint8_t* end, uint32_t properties, Buffer out
@@ -45,7 +46,7 @@ cdef class Words(Spaces):
             self.plain.size = 0
             make_plain(text, end, self.plain)
             text, end = self.plain.data, self.plain.data + self.plain.size
-            properties = properties & MARK_GAPS | inspect(text, end - text)
+            properties = properties & (MARK_GAPS | FORESEE) | inspect(text, end - text)
             if properties & UNCLEAN and self.form is not None:  # new neighbours may combine
                 compose(self)
                 text, end = self.composed.data, self.composed.data + self.composed.size
@@ -56,7 +57,11 @@ cdef class Words(Spaces):
     ) except -1 nogil:
         cdef Piece piece = Piece(text, end, properties)
         if properties & UNSPACED and inspect(text, end - text) & UNSPACED:
+            if properties & FORESEE:
+                return self.dictionary.queue(text, end - text)
             return cut_by_dictionary(self, &piece, out)
+        if properties & FORESEE:
+            return 0
         cdef const uint8_t* stop
         while text < end:
             stop = segment_end(text, end, &properties)
@@ -73,19 +78,18 @@ cdef struct Piece:
 
 
 cdef int cut_by_dictionary(Words self, const Piece* piece, Buffer out) except -1 with gil:
-    global WordBreaker
-    if WordBreaker is None:
-        from icu4py.breakers import WordBreaker
     cdef const uint8_t* at = piece.start
     cdef const uint8_t* start
     cdef uint32_t properties
     cdef Py_ssize_t _
     cdef str segment
-    for segment in WordBreaker(at[:piece.end - at], ""):
-        start, properties = at, 0
+    segments = self.dictionary.segments(at, piece.end - at)
+    while at < piece.end:
+        segment, start, properties = next(segments), at, 0
         for _ in range(len(segment)):
             properties |= PROPERTIES[decode(&at)]
         emit_segment(self, piece, start, at, properties, out)
+    next(segments, None)  # the line feed
     return 0
 
 
@@ -188,9 +192,9 @@ cdef const uint8_t* escape_end(const uint8_t* text, const uint8_t* end) noexcept
     if text == end or text[0] != b"[":
         return text
     cdef const uint8_t* at = text + 1
-    while at < end and 0x30 <= at[0] <= 0x3F:
+    while at < end and (b"0" <= at[0] <= b";" or at[0] == b"?"):
         at += 1
-    return at + 1 if at < end and 0x40 <= at[0] <= 0x7E else text
+    return at + 1 if at < end and b"a" <= at[0] | 0x20 <= b"z" else text
 
 
 cdef int append_ordinary(uint32_t point, Buffer out) except -1 with gil:

@@ -22,6 +22,7 @@ class Refiner:
         last_step: Memo | None = None,
         keep_places: bool = False,
         mark_punctuation: bool = False,
+        defers: bool = False,
         strict: bool = False,
         allow_nul: bool = True,
         longest: int = ...,
