@@ -167,6 +167,14 @@ def kill(pid):
         os.kill(pid, signal.SIGTERM if WINDOWS else signal.SIGKILL)
 
 
+def limited(kind, limit):
+    """Return the options with which run() sets a limit, such as NOFILE, on the command."""
+    import resource
+
+    number = getattr(resource, f"RLIMIT_{kind}")
+    return {"preexec_fn": lambda: resource.setrlimit(number, (limit, limit))}
+
+
 def wait_for(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -3,18 +3,19 @@
 import gzip
 import json
 import os
-import signal
 import socket
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import psutil
 import pytest
-from distributed import Client
-from helpers import assert_refused, output, plain_text, run, wait_for, write
+from distributed import Client, LocalCluster
+from helpers import assert_refused, kill, linux_only, output, plain_text, run, wait_for, write
 
 import wordtally as wt
+from wordtally.storage import held
 
 pytestmark = pytest.mark.xdist_group("cluster")
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard"]
@@ -31,13 +32,12 @@ def dask(*arguments, **options):
         "--dashboard-address",
         "127.0.0.1:0",
     ]
-    with subprocess.Popen(
-        command, stderr=subprocess.DEVNULL, start_new_session=True, **options
-    ) as process:
+    with psutil.Popen(command, stderr=subprocess.DEVNULL, **options) as process:
         try:
             yield
         finally:
-            os.killpg(process.pid, signal.SIGKILL)
+            for member in [process, *process.children(recursive=True)]:
+                kill(member.pid)
 
 
 @pytest.fixture(scope="module")
@@ -123,7 +123,7 @@ def test_a_killed_worker(client, corpus, victim):
             result = real(*arguments)
             try:
                 os.mkdir(marker)
-                os.kill(os.getpid(), signal.SIGKILL)
+                os.kill(os.getpid(), 9)
             except FileExistsError:
                 pass
             return result
@@ -165,11 +165,32 @@ def test_a_worker_without_this_wordtally(client, fault, cure, message):
         client.run(execute, cure)
 
 
+@linux_only
 def test_scratch_that_workers_cannot_see(client):
     # Each process has its own working folder behind this one path.
     with pytest.raises(wt.ResourceError, match=r"cannot see.*--scratch"):
         wt.count_texts(["a"], scheduler=client, scratch="/proc/self/cwd/scratch")
     assert not os.listdir("scratch")
+
+
+def test_a_tally_that_only_the_driver_holds(client, corpus, monkeypatch):
+    monkeypatch.setattr(held, "SMALL_RESULT", 1000)
+    tally = wt.count(corpus)
+    assert wt.merge([tally, tally], scheduler=client, scratch="scratch") == wt.merge([tally, tally])
+
+
+def test_a_function_that_exits(client):
+    with pytest.raises(wt.FunctionError, match=r"(?i)exit"):
+        wt.count_texts(["a"], tokenizer=lambda _: sys.exit(), scheduler=client, scratch="scratch")
+
+
+def test_a_cluster_that_scales_from_nothing(corpus):
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=0, processes=False, **settings) as cluster:
+        cluster.adapt(minimum=0, maximum=2, interval="50ms")
+        with Client(cluster, set_as_default=False) as client:
+            tally = wt.count(corpus, scheduler=client, scratch="scratch")
+    assert (tally, tally.stats["workers"]) == (wt.count(corpus), 2)
 
 
 def test_an_unreachable_scheduler():

@@ -6,7 +6,6 @@ import gzip
 import json
 import os
 import random
-import resource
 import signal
 import subprocess
 import sys
@@ -20,12 +19,15 @@ import pytest
 import reference
 from helpers import (
     COMMAND,
+    WINDOWS,
     assert_refused,
     children,
     is_alive,
-    linux_only,
+    kill,
+    limited,
     output,
     plain_text,
+    posix_only,
     rounds,
     run,
     tsv,
@@ -36,7 +38,6 @@ from helpers import (
 import wordtally as wt
 from wordtally.storage import blobs, scratch
 
-pytestmark = linux_only
 REPEATS = 8
 JOB = [
     "count",
@@ -86,11 +87,6 @@ def duration(folder):
     output(*JOB, folder)
     os.remove("out")
     return json.loads(Path("stats").read_text())["seconds"]
-
-
-def kill(pid):
-    with suppress(ProcessLookupError):
-        os.kill(pid, signal.SIGKILL)
 
 
 @pytest.mark.parametrize("seed", rounds(5))
@@ -161,14 +157,14 @@ def test_stale_work_is_never_used(slow, change):
 
 
 def test_a_worker_that_always_dies():
-    with pytest.raises(wt.ResourceError, match=r"4 times.*SIGKILL"):
+    with pytest.raises(wt.ResourceError, match=r"4 times.*(SIGKILL|status 9)"):
         wt.count(
             write("a", "a\nb\n"), tokenizer=lambda _: os.kill(os.getpid(), 9), split_size=2, jobs=2
         )
 
 
 @pytest.mark.parametrize("container", [list, iter, "gzip"])
-def test_blocks_from_the_driver_are_read_again_if_they_can_be(container):
+def test_frames_from_the_driver_are_read_again_if_they_can_be(container):
     def die_once(line):
         if line == "150" and not os.path.exists("died"):
             Path("died").touch()
@@ -190,6 +186,7 @@ def test_blocks_from_the_driver_are_read_again_if_they_can_be(container):
         ) == Counter(lines)
 
 
+@posix_only("SIGTERM, and SIGINT for one process")
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -15)])
 @pytest.mark.parametrize("library", [False, True])
 def test_signals_stop_everything_and_clean_up(slow, number, status, library):
@@ -216,10 +213,11 @@ def test_a_dead_jobs_workers_end_and_its_scratch_is_swept(slow):
     dead = start(*JOB, "slow.txt", "--tokenizer", "stuck:cut", "--split-size", "20")
     workers = wait_for(lambda: children(dead.pid))
     (folder,) = Path("scratch").iterdir()
-    assert folder.stat().st_mode & 0o777 == 0o700
+    assert WINDOWS or folder.stat().st_mode & 0o777 == 0o700
     output(*SLOW_JOB)  # a second job shares the folder, and leaves the live one alone
     assert (Path("out").read_text(), list(Path("scratch").iterdir())) == (slow, [folder])
     dead.kill()
+    dead.wait()
     wait_for(lambda: not any(map(is_alive, [dead.pid, *workers])))
     output("count", "slow.txt", "--scratch", "scratch")
     assert not os.listdir("scratch")
@@ -339,24 +337,20 @@ def test_flipping_a_byte_in_each_scratch_file(spilling, attempt, monkeypatch, ca
     assert capfd.readouterr().err.count("damaged") == failures > 9
 
 
-def limited(kind, limit):
-    return {"preexec_fn": lambda: resource.setrlimit(kind, (limit, limit))}
-
-
+@posix_only("limits on the size of a file")
 def test_full_disks(corpus):
     write("out", "old")
-    assert_refused(
-        run(*JOB, corpus[0], **limited(resource.RLIMIT_FSIZE, 1 << 20)), 1, "scratch", "--scratch"
-    )
+    assert_refused(run(*JOB, corpus[0], **limited("FSIZE", 1 << 20)), 1, "scratch", "--scratch")
     small = write("a", plain_text(0, 5000, 10**9))
-    assert_refused(run(*JOB, small, **limited(resource.RLIMIT_FSIZE, 4096)), 1, "out: cannot write")
+    assert_refused(run(*JOB, small, **limited("FSIZE", 4096)), 1, "out: cannot write")
     assert (Path("out").read_text(), os.listdir("scratch")) == ("old", [])
 
 
+@posix_only("limits on open files")
 def test_few_open_files(corpus):
-    output(*JOB[:5], corpus[0], "--memory", "8M", "-j", 40, **limited(resource.RLIMIT_NOFILE, 64))
+    output(*JOB[:5], corpus[0], "--memory", "8M", "-j", 40, **limited("NOFILE", 64))
     assert Path("out").read_bytes() == corpus[1]
-    output(*JOB[:5], corpus[0], "--memory", "9G", "-j", 40, **limited(resource.RLIMIT_NOFILE, 64))
+    output(*JOB[:5], corpus[0], "--memory", "9G", "-j", 40, **limited("NOFILE", 64))
     assert Path("out").read_bytes() == corpus[1]
 
 

@@ -16,6 +16,16 @@ def with_slashes(path: str) -> str:
     return path.replace("\\", "/") if WINDOWS and not path.startswith("\\\\?\\") else path
 
 
+def needs_a_drive(path: str) -> bool:
+    """Return whether a path, like /a or C:a on Windows, is not relative to the working folder."""
+    return WINDOWS and (path.startswith("/") or bool(os.path.splitdrive(path)[0]))
+
+
+def entry_status(entry: "os.DirEntry[str]") -> os.stat_result:
+    """Return the status of a listed file, with the numbers that a listing lacks on Windows."""
+    return os.stat(entry.path) if WINDOWS else entry.stat()
+
+
 def is_stream(path: str, status: os.stat_result) -> bool:
     """Return whether a file can be read only by this process, once, and from its start."""
     return not stat.S_ISREG(status.st_mode) or path.startswith(DESCRIPTORS + GENERATED)

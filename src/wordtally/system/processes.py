@@ -23,7 +23,9 @@ READ_ONLY: WeakKeyDictionary[object, int] = WeakKeyDictionary()
 
 
 def should_fork() -> bool:
-    """Return whether this process is small and has one thread, so that a fork is safe and cheap."""
+    """Return whether a fork is the better way: this process is small and has one thread."""
+    if CAN_FORK and not os.access(sys.executable or "", os.X_OK):
+        return True  # the only way, as it may be after os.setuid
     if sys.platform != "linux" or not LINUX:
         return False
     try:
