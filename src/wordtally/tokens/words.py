@@ -1,15 +1,18 @@
 """The schemes of `--tokenizer words` and `--pattern`, and the steps that follow any tokenizer."""
 
+import sys
 from collections.abc import Callable
 
 from wordtally._native.tokenize import segment
 from wordtally._native.tokenize.memo import Memo
 from wordtally._native.tokenize.refine import Refiner
 from wordtally.options import Options
+from wordtally.system.machine import cores
 from wordtally.tokens.scheme import LINE_ENDS, PYTHON_SLOWNESS, SPACES, Scheme
 
 MB = 1 << 20
 ICU_MEMORY = 10 * MB  # its code, and the pages of its dictionaries that text can touch
+CHANGED_COPIES = 32
 PER_STOP_WORD = 200  # bytes: as a str, as bytes, and in a table
 # These are part of no word and of no terminal code. With them as blanks, fewer chunks are distinct.
 NEVER_IN_WORDS = b"!#$%&)*+-/<=>@\\]^`{|}~"
@@ -104,6 +107,13 @@ def has_roots(options: Options) -> bool:
     return options.stem or options.lemma
 
 
+def _longest_changed(options: Options) -> int:
+    """Return the most bytes of a chunk that must be normalized, which takes many copies of it."""
+    if options.memory is None:
+        return sys.maxsize
+    return max(options.memory // (options.jobs or cores()) // CHANGED_COPIES, 4 * MB)
+
+
 def _stop_keys(options: Options) -> list[bytes]:
     return [word.encode(errors="replace") for word in options.stop_words]
 
@@ -138,6 +148,7 @@ def make_refiner(
         strict=strict,
         allow_nul=allow_nul,
         longest=longest,
+        longest_changed=longest if scheme.whole else _longest_changed(options),
     )
 
 

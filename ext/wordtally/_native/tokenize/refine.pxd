@@ -22,7 +22,7 @@ cdef class Refiner:
     cdef bint defers  # chunks that are slow to cut are left for the stage after the merge
     cdef bint only_cuts  # no step follows the segmenter
     cdef bint keeps_ascii  # an ASCII chunk is its own only token
-    cdef size_t longest
+    cdef size_t longest, longest_changed
     cdef Buffer cleaned, pieces
 
     # Raise if the chunk is too long or, when strict, is not text. False if refining keeps it.

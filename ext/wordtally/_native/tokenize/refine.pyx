@@ -27,7 +27,7 @@ class NotText(ValueError):
 
 
 class TooLong(ValueError):
-    """A chunk is past the limit, as it is or once it is repaired."""
+    """A chunk is past a limit, as it is or once it is repaired. The argument is that limit."""
 
 
 def nfc(str text not None):
@@ -39,18 +39,21 @@ cdef class Refiner:
     """Repairs a chunk, puts it in the normal `form`, cuts it, and finishes each token.
 
     `last_step` changes or drops each token that is no stop word. If `keep_places`, a dropped
-    token leaves a placeholder, and if `mark_punctuation`, so does punctuation.
+    token leaves a placeholder, and if `mark_punctuation`, so does punctuation. A chunk may have
+    `longest` bytes; or, if it must be repaired and so copied, `longest_changed` before and after.
     """
 
     def __cinit__(
         self, Segmenter segmenter not None, *, str form, Casing casing=None, stop_words=(),
         Memo last_step=None, bint keep_places=False, bint mark_punctuation=False,
         bint defers=False, bint strict=False, bint allow_nul=True, size_t longest=SIZE_MAX,
+        size_t longest_changed=SIZE_MAX,
     ):
         self.segmenter, self.form, self.casing, self.last_step = segmenter, form, casing, last_step
         self.keep_places, self.mark_punctuation = keep_places, mark_punctuation
         self.defers = defers and segmenter.slow != 0
         self.strict, self.allow_nul, self.longest = strict, allow_nul, longest
+        self.longest_changed = min(longest, longest_changed)
         self.unclean = {None: INVALID, "NFC": UNCLEAN, "NFKC": UNCLEAN | COMPATIBLE}[form]
         self.only_cuts = not (casing or stop_words or last_step or mark_punctuation)
         self.keeps_ascii = segmenter.keeps_ascii and self.only_cuts
@@ -75,14 +78,14 @@ cdef class Refiner:
 
     cdef int check(self, const uint8_t* chunk, size_t size) except -1 nogil:
         if size > self.longest:
-            refuse(True)
-        cdef bint may_outgrow = size > self.longest // MOST_GROWTH
+            refuse_long(self.longest)
+        cdef bint may_outgrow = size > self.longest_changed // MOST_GROWTH
         if not (self.strict or self.keeps_ascii or may_outgrow):
             return True
         cdef uint32_t properties = 0 if is_ascii(chunk, size) else inspect(chunk, size)
         cdef bint broken = properties & INVALID or has_bad_nul(self, chunk, size, properties)
         if broken and self.strict:
-            refuse(False)
+            refuse_broken()
         if may_outgrow and (broken or properties & self.unclean):
             repair_chunk(self, Key(chunk, size))  # now, while the error can name its file
         return broken or not self.keeps_ascii or properties & (self.unclean | SPACE) != 0
@@ -186,12 +189,19 @@ cdef inline bint has_bad_nul(
 
 
 # What needs Python is kept apart: a function that mentions the GIL takes it on every call.
-cdef int refuse(bint too_long) except -1 with gil:
-    raise TooLong if too_long else NotText
+cdef int refuse_long(size_t limit) except -1 with gil:
+    raise TooLong(limit)
+
+
+cdef int refuse_broken() except -1 with gil:
+    raise NotText
 
 
 cdef int repair_chunk(Refiner self, Key chunk) except -1 with gil:
+    cdef size_t limit = self.longest_changed
     self.cleaned.size = 0
-    if not repair(chunk.data, chunk.size, self.form, self.allow_nul, self.longest, self.cleaned):
-        raise TooLong
+    if chunk.size > limit:
+        raise TooLong(limit)
+    if not repair(chunk.data, chunk.size, self.form, self.allow_nul, limit, self.cleaned):
+        raise TooLong(limit)
     return 0

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from wordtally._native.core.bits cimport load
 from wordtally._native.core.memory cimport Borrowed, Buffer, append
-from wordtally._native.tokenize.unicode cimport COMBINING, COMPATIBLE, PROPERTIES, UNCLEAN
+from wordtally._native.tokenize.unicode cimport COMBINING, PROPERTIES, UNCLEAN
 
 cdef extern from "Python.h":
     str decode_part "PyUnicode_DecodeUTF8Stateful"(
@@ -52,19 +52,21 @@ def decomposed(str text, str form):
     return re.sub(long_run, lambda run: "".join(map(run[0].translate, all_but)), text)
 
 
-cdef Py_ssize_t last_stable(str text):
+cdef Py_ssize_t last_stable(str text) except -2:
     """Return the index of the last character that never combines with those before it, or -1."""
-    cdef Py_ssize_t at = len(text) - 1
-    while at >= 0 and PROPERTIES[<uint32_t>text[at]] & (UNCLEAN | COMBINING | COMPATIBLE):
-        at -= 1
-    return at
+    cdef Py_ssize_t at
+    for at in range(len(text) - 1, -1, -1):
+        if not PROPERTIES[<uint32_t>text[at]] & COMBINING:
+            if not PROPERTIES[ord(normalized(text[at], "NFKD")[0])] & (UNCLEAN | COMBINING):
+                return at
+    return -1
 
 
 cdef int repair(
     const uint8_t* text, size_t size, str form, bint allow_nul, size_t limit, Buffer out
 ) except -1:
     cdef Py_ssize_t used, cut
-    cdef str part
+    cdef str part, whole
     cdef bytes encoded
     cdef list waiting = []  # decoded, and perhaps to be combined with what follows
     while size:
@@ -77,12 +79,12 @@ cdef int repair(
             part = part.replace("\0", " ")
         if form is not None:
             part = part.replace("\ufeff", "")
-        cut = last_stable(part) if size else len(part)
+        cut = last_stable(part) if size and form is not None else len(part)
         if cut < 0:
             waiting.append(part)
             continue
-        waiting.append(part[:cut])
-        encoded = normalized("".join(waiting), form).encode()
+        whole = "".join([*waiting, part[:cut]]) if waiting else part[:cut]
+        encoded = normalized(whole, form).encode()
         if out.size + len(encoded) > limit:
             return False
         append(out, <const char*>encoded, len(encoded))

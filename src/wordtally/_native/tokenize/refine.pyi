@@ -26,5 +26,6 @@ class Refiner:
         strict: bool = False,
         allow_nul: bool = True,
         longest: int = ...,
+        longest_changed: int = ...,
     ) -> Self: ...
     def tokens(self, text: str) -> list[str]: ...
