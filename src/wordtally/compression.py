@@ -18,6 +18,12 @@ CODECS = {
 }
 CHUNK = 1 << 20  # the most bytes that one step of decompressing gives
 USUAL_WINDOW = 8 << 20
+ZSTD_FRAME, DICTIONARY_FRAME, DICTIONARY = (
+    b"\x28\xb5\x2f\xfd",
+    b"\x5d\x2a\x4d\x18",
+    b"\x37\xa4\x30\xec",
+)
+LARGEST_DICTIONARY = 8 << 20
 
 
 def split_extensions(name: str) -> tuple[str, str | None]:
@@ -37,12 +43,12 @@ def zstd_module() -> Any:
     return zstd
 
 
-def decompressor(codec: str, window: int) -> Any:
+def decompressor(codec: str, window: int, dictionary: Any = None) -> Any:
     """Make a decoder of one stream, which refuses to take much more memory than `window`."""
     if codec == "zstd":
         zstd = zstd_module()
         limit = {zstd.DecompressionParameter.window_log_max: min(window.bit_length() - 1, 31)}
-        return zstd.ZstdDecompressor(options=limit)
+        return zstd.ZstdDecompressor(dictionary, options=limit)
     if codec == "xz":
         import lzma
 
@@ -99,8 +105,26 @@ def _gunzip(chunks: Iterator[bytes]) -> Iterator[bytes]:
             yield data
 
 
+def _unzstd(chunks: Iterator[bytes], window: int) -> Iterator[bytes]:
+    """Decode zstd. A web archive may begin with a skippable frame that holds its dictionary."""
+    head, dictionary = b"", None
+    while len(head) < 8 and (chunk := next(chunks, b"")):
+        head += chunk
+    end = 8 + int.from_bytes(head[4:8], "little")
+    if head.startswith(DICTIONARY_FRAME) and end <= LARGEST_DICTIONARY:
+        while len(head) < end and (chunk := next(chunks, b"")):
+            head += chunk
+        content = head[8:end]
+        if content.startswith(ZSTD_FRAME):
+            content = decompressor("zstd", window).decompress(content, LARGEST_DICTIONARY)
+        dictionary = zstd_module().ZstdDict(content) if content.startswith(DICTIONARY) else None
+    yield from _streams(chain([head], chunks), lambda: decompressor("zstd", window, dictionary))
+
+
 def decompress(chunks: Iterator[bytes], codec: str, window: int = USUAL_WINDOW) -> Iterator[bytes]:
     """Decompress a file's chunks. Raises EOFError if it is cut short, or the codec's own error."""
     if codec == "gzip":
         return _gunzip(chunks)
+    if codec == "zstd":
+        return _unzstd(chunks, window)
     return _streams(chunks, lambda: decompressor(codec, window))

@@ -256,6 +256,16 @@ def test_a_long_zstd_window_behind_a_skippable_frame():
     assert wt.count("a.zst", memory="600M") == {"low": 9, "tide": 9}
 
 
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_zstd_that_begins_with_its_dictionary(is_packed):
+    zstd, texts = zstd_module(), [b"low tide %d\n" % number * 9 for number in range(300)]
+    dictionary = zstd.train_dict(texts, 999)
+    stored = zstd.compress(dictionary.dict_content) if is_packed else dictionary.dict_content
+    frames = b"".join(zstd.compress(text, zstd_dict=dictionary) for text in texts)
+    write("a.zst", struct.pack("<II", 0x184D2A5D, len(stored)) + stored + frames)
+    assert wt.count("a.zst") == Counter(b"".join(texts).decode().split())
+
+
 FOLDERS = ["a", "b c", "é", "skip", ".git", "_temporary", "_x", "x" * 70]
 FILES = ["a.txt", "b.md", "[1].txt", "ü.txt", ".hid", "_SUCCESS", "_n.txt", "~$a.txt", "a-b.txt"]
 FILTERS = [{}, {"include": "*.txt"}, {"exclude": "skip"}, {"include": "a/*", "exclude": "*.md"}]

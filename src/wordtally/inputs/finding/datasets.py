@@ -2,26 +2,27 @@
 
 from wordtally.inputs.sources import Source
 
-DESCRIPTIONS = ("/dataset_info.json", "/state.json", "/dataset_dict.json")
-DATA = ".arrow"
+INFO, SPLITS, DATA = "dataset_info.json", "dataset_dict.json", ".arrow"
+BESIDE_DATA = (INFO, SPLITS, "state.json", "LICENSE")
+CACHE, LOCK = "cache-", ".lock"  # a cache holds what `map` made of the same rows
 
 
 def may_belong(name: str) -> bool:
-    return f"/{name}".endswith((*DESCRIPTIONS, DATA))
+    return name.endswith((INFO, SPLITS, "/state.json", DATA))
 
 
 def data_only(sources: list[Source]) -> list[Source]:
-    """Drop the descriptions beside .arrow files, and the caches of `map` beside those."""
-    paths = [f"/{source.path}" for source in sources if source.name.endswith(DATA)]
-    if not paths:
+    """Drop the files that describe a saved dataset, and its caches."""
+    if not any(source.name.endswith(DATA) for source in sources):
         return sources
-    folders = {path.rpartition("/")[0] for path in paths}
-    above = {folder.rpartition("/")[0] for folder in folders}
-    named = {f"/{source.path}" for source in sources if source.name.endswith(".json")}
-    dropped = {folder + name for folder in folders for name in DESCRIPTIONS}
-    dropped |= {folder + "/dataset_dict.json" for folder in above}
-    for path in paths:
-        folder, _, name = path.rpartition("/")
-        if name.startswith("cache-") and folder + "/dataset_info.json" in named:
-            dropped.add(path)
-    return [source for source in sources if f"/{source.path}" not in dropped]
+    paths = [source.path.rpartition("/")[::2] for source in sources]
+    with_data = {folder for folder, name in paths if name.endswith(DATA)}
+    saved = with_data & {folder for folder, name in paths if name in (INFO, "state.json")}
+    above = {folder.rpartition("/")[0] for folder in with_data}
+
+    def is_data(folder: str, name: str) -> bool:
+        if folder in saved:
+            return not (name in BESIDE_DATA or name.startswith(CACHE) or name.endswith(LOCK))
+        return name != SPLITS or folder not in above
+
+    return [source for source, path in zip(sources, paths, strict=True) if is_data(*path)]

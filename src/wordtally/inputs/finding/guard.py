@@ -83,10 +83,13 @@ class Guard:
         if len(spellings) < len(self.outputs) or len(self.written) < len(files) - files.count(None):
             roles = " and ".join(output.role for output in self.outputs)
             raise UsageError(f"{roles} must be different files")
-        function = self.options.tokenizer if callable(self.options.tokenizer) else None
-        module = sys.modules.get(getattr(function, "__module__", None) or "")
-        for path in filter(None, (*self.options.paths_read, getattr(module, "__file__", None))):
+        for path in self.options.paths_read:
             self.check_named(path)
+        if self.written and callable(self.options.tokenizer):
+            from wordtally.functions import name_of
+
+            module = sys.modules.get(name_of(self.options.tokenizer).partition(":")[0])
+            self.check_named(getattr(module, "__file__", None) or "")
 
     def check_found(self, source: Source, key: Hashable, corpus: Sequence[Source]) -> None:
         """Refuse an output that a folder or a glob turned up, if it could be part of the corpus."""
