@@ -35,6 +35,11 @@ def split_extensions(name: str) -> tuple[str, str | None]:
     return ("." + last if stem else ""), codec
 
 
+def codec_of(name: str) -> str | None:
+    dot = name.rfind(".")
+    return CODECS.get(name[dot:].lower()) if dot > 0 else None
+
+
 def zstd_module() -> Any:
     if sys.version_info >= (3, 14):
         from compression import zstd

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import random
 import stat
@@ -22,7 +23,24 @@ from wordtally.compression import zstd_module
 from wordtally.inputs import sources
 
 KINDS = ["c.zip", "c.tar", "c.tar.gz"]
-LARGE = plain_text(0, 4000, 900).encode() * 140  # too large to be read whole
+LARGE = plain_text(0, 4000, 900).encode() * 80  # too large to be read whole
+ENDING = """
+import os, time
+from wordtally.storage.files import Unreadable
+
+def is_time(line):
+    if line == "common w55" and not os.path.exists("ended"):
+        return not os.mkdir("ended")
+
+def worker(line):
+    return os._exit(1) if is_time(line) else line.split()
+
+def job(line):
+    time.sleep(0 if os.path.exists("ended") else 0.02)
+    if is_time(line):
+        raise Unreadable("the disk is away")
+    return line.split()
+"""
 
 
 def pack(name, members, method=zipfile.ZIP_DEFLATED):
@@ -72,30 +90,43 @@ def test_the_methods_of_a_zip(method):
 
 @pytest.fixture(scope="module")
 def mixed():
-    members = {f"{n * 37 % 101}.txt": plain_text(n, 9000, 500).encode() for n in range(30)}
+    members = {f"{n * 37 % 101}.txt": plain_text(n, 900, 500).encode() for n in range(30)}
     members |= {"5-large.txt": LARGE, "z.txt": b"last one", "0-large.txt": LARGE[::-1]}
     return members
 
 
-@pytest.mark.parametrize("name", KINDS)
 @pytest.mark.parametrize(
     "options",
     [{}, {"ngram": 2, "split_size": "300K"}, {"doc_freq": True}, {"per_document": True}],
     ids=["plain", "ngram", "doc_freq", "per_document"],
 )
-def test_an_archive_counts_as_its_folder_does(mixed, name, options):
+def test_an_archive_counts_as_its_folder_does(mixed, options):
     for path, content in mixed.items():
-        write(f"folder/{name}/{path}", content)
-    expected = run("count", name, *flags(options), cwd="folder")
-    pack(name, mixed)
-    found = run("count", name, "-j", 2, *flags(options))
-    assert (found.returncode, found.stdout) == (0, expected.stdout)
-    assert "from 33 files" in found.stderr
+        write(f"c/{path}", content)
+    expected = wt.count("c", **options)
+    rows = list(getattr(expected, "table", expected))
+    for name in KINDS:
+        found = wt.count(pack(name, mixed), **{"jobs": 2, "split_size": "1M", **options})
+        named = [(row[0].replace(name, "c"), *row[1:]) for row in getattr(found, "table", found)]
+        assert named == rows
+        assert [found.stats[key] for key in ("files", "bytes")] == [33, expected.stats["bytes"]]
 
 
-def flags(options):
-    given = [(f"--{name.replace('_', '-')}", value) for name, value in options.items()]
-    return [part for pair in given for part in pair if part is not True]
+@pytest.mark.parametrize("options", [{}, {"doc_freq": True}])
+@pytest.mark.parametrize("ending", ["worker", "job"])
+def test_a_pass_survives_the_death_of_a_worker_and_resumes(ending, options):
+    members = {f"{number:03}": b"common w%d" % number for number in range(60)}
+    write("ending.py", ENDING)
+    flags = ["--doc-freq"] * len(options) + ["--tokenizer", f"ending:{ending}", "--stats", "stats"]
+    job = ["count", pack("c.tar.gz", members), "-j2", "--split-size=64", "--resume", *flags]
+    if ending == "job":
+        assert_refused(run(*job), 1, "the disk is away")
+    done = run(*job)
+    assert os.path.exists("ended")
+    assert {row.split()[0]: int(row.split()[-1]) for row in done.stdout.splitlines()} == counts(
+        *members.values()
+    )
+    assert json.loads(Path("stats").read_bytes()).get("resumed_splits", 0) or ending == "worker"
 
 
 @pytest.mark.parametrize("name", KINDS)
@@ -238,3 +269,12 @@ def test_a_damaged_header_is_not_taken_for_the_end():
     data = bytearray(Path(pack("c.tar", {"a": b"a", "b": b"b"})).read_bytes())
     data[1024] ^= 1
     assert_refused(run("count", write("c.tar", data)), 1, "c.tar", "damaged after a")
+
+
+def test_archives_on_dask(mixed):
+    distributed = pytest.importorskip("distributed")
+    options = {"processes": False, "n_workers": 2, "threads_per_worker": 1}
+    with distributed.Client(**options, host="127.0.0.1", dashboard_address=None) as client:
+        for name in KINDS:
+            found = wt.count(pack(name, mixed), scheduler=client, scratch="s", split_size="1M")
+            assert found == counts(*mixed.values())

@@ -95,7 +95,7 @@ def _add(finder: Finder, pattern: str, recursive: bool) -> bool:
     root = path.rstrip("/") + "/" if path else ""
     rules = _HadoopRules(parts=parts, root=root)
     rules.is_recursive = recursive
-    finder.walk_local(root, root, rules)
+    finder.walk_local(root, rules)
     return rules.has_matched or not parts
 
 
@@ -108,10 +108,6 @@ def find_files(paths: str, recursive: bool, options: Options, output: str) -> Fo
         if not sum(_add(finder, form, recursive) for form in _alternatives(pattern)):
             raise InputError(f"{pattern}: the input path does not exist, or its name is hidden")
     return finder.found()
-
-
-def find_inputs(paths: str, recursive: bool) -> tuple[list[Source], list[str]]:
-    return find_files(paths, recursive, Options(), "-")[:2]
 
 
 def with_short_names(sources: list[Source]) -> list[Source]:

@@ -1,5 +1,6 @@
 """Dividing sources into splits, and among the shards of a job array."""
 
+from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from wordtally.inputs.formats.text import Text
 from wordtally.inputs.frames import Frame, Piece
 from wordtally.inputs.notes import Notes
 from wordtally.inputs.reader import Formats
-from wordtally.inputs.sources import SMALL_MEMBER, Source, carrying
+from wordtally.inputs.sources import SMALL_MEMBER, Source, carrying, new_source
 
 SMALL_JOB = 8 << 20  # starting workers would take longer than counting this much
 LEAST_SPLIT, MOST_SPLIT = 1 << 20, 64 << 20
@@ -42,13 +43,12 @@ class Split(NamedTuple):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Plain tuples pickle several times faster, which tells in a folder of small files.
-        pieces = [(tuple(source), *rest) for source, *rest in self.pieces]
+        pieces = [(source[:], start, end) for source, start, end in self.pieces]
         return _unpickled, (self.key, self.size, pieces, self.frame, self.is_bundle)
 
 
 def _unpickled(key: SplitId, size: int, pieces: list[Any], *rest: Any) -> Split:
-    new = tuple.__new__
-    rebuilt = [new(Piece, (new(Source, source), start, end)) for source, start, end in pieces]
+    rebuilt = [tuple.__new__(Piece, (new_source(it), start, end)) for it, start, end in pieces]
     return Split(key, size, tuple(rebuilt), *rest)
 
 
@@ -109,7 +109,8 @@ class Plan:
             from wordtally.inputs.members import in_stored_order
 
             pieces = list(in_stored_order(pieces))
-        total = sum(map(_cost, pieces))
+        costs = array("Q", map(_cost, pieces))
+        total = sum(costs)
         self.is_small = total * slowness <= SMALL_JOB
         if options.split_size or self.is_small:
             least = most = max(options.split_size or SMALL_JOB, total // MAX_SPLITS)
@@ -119,9 +120,8 @@ class Plan:
         self.entries: list[Split | Source] = []
         group: list[Piece] = []
         left, room = total, 0
-        for piece in pieces:
+        for piece, cost in zip(pieces, costs, strict=True):
             source, start, end = piece
-            cost = _cost(piece)
             divisible = (
                 cost > least and not source.contents and formats.of(source).is_divisible(source)
             )
@@ -138,10 +138,9 @@ class Plan:
                     # Splits shrink as the end nears: few to hand out, and none left to wait for.
                     room = min(max(left // (3 * workers), least), most)
                 stop = min(start + room, end) if divisible else end
-                group.append(
-                    piece if stop - start == piece.end - piece.start else Piece(source, start, stop)
-                )
-                taken = stop - start if stop < end else _cost(group[-1])
+                is_all = stop - start == end - piece.start
+                group.append(piece if is_all else Piece(source, start, stop))
+                taken = cost if is_all else stop - start if stop < end else _cost(group[-1])
                 left, room, start = left - taken, room - taken, stop
                 if room <= 0:
                     self._close(group)

@@ -63,7 +63,7 @@ class Source(NamedTuple):
         """The name as a path with slashes, whose extension tells the format."""
         if self.contents and self.contents.examples:
             return str(self.contents.examples[0].path)
-        if is_web(self.name) and not self.member:
+        if "#" in self.name and is_web(self.name) and not self.member:
             return self.name.partition("#")[0]  # which tells apart URLs that differ in the query
         return with_slashes(self.name)
 
@@ -89,11 +89,15 @@ class Source(NamedTuple):
         return self.has_ranges and (self.member.method is None or (self.size or 0) <= SMALL_MEMBER)
 
 
+# Makes a source from all its fields, in a third of the time that calling the class takes.
+new_source: Callable[[tuple[Any, ...]], Source] = partial(tuple.__new__, Source)
+
+
 def carrying(source: Source, carried: Reader | None) -> Source:
     """Return a member with, or without, a reader of its bytes."""
     assert source.member is not None
     member = tuple.__new__(Member, (*source.member[:4], carried))
-    return tuple.__new__(Source, (*source[:9], member, None))
+    return new_source((*source[:9], member, None))
 
 
 def stamp_of(status: os.stat_result) -> int:

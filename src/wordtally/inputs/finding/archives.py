@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from wordtally.compression import split_extensions
+from wordtally.compression import codec_of
 from wordtally.errors import InputError
 from wordtally.inputs.choice import named_format
 from wordtally.inputs.decoding import held_whole
@@ -24,6 +24,7 @@ from wordtally.inputs.sources import (
     carrying,
     check_expansion,
     cut_short,
+    new_source,
     plain_chunks,
 )
 from wordtally.storage.files import Reader, RemoteReader
@@ -187,8 +188,11 @@ def _wanted(
 def _source(archive: Source, name: str, facts: Sequence[Any], carried: Reader | None) -> Source:
     offset, size, stamp = facts[:3]
     extent, method = (facts[3], facts[4]) if len(facts) > 3 else (size, None)
-    member, codec = Member(archive, offset, extent, method, carried), split_extensions(name)[1]
-    return Source(name, archive.address, size, stamp, codec, None, 0, None, archive.base, member)
+    member = tuple.__new__(Member, (archive, offset, extent, method, carried))
+    address, base = archive.address, archive.base
+    return new_source(
+        (name, address, size, stamp, codec_of(name), None, 0, None, base, member, None)
+    )
 
 
 @contextmanager

@@ -6,7 +6,8 @@ import stat
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from math import inf
-from typing import TYPE_CHECKING, NamedTuple
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wordtally.errors import InputError, ResourceError, UsageError
 from wordtally.inputs.finding import datasets
@@ -20,9 +21,10 @@ from wordtally.inputs.finding.trees import (
     RemoteTree,
     file_key,
     remote_source,
+    rooted,
 )
-from wordtally.inputs.finding.walk import ARCHIVE, OTHER, Omissions, Walk, is_archive
-from wordtally.inputs.sources import STDIN, Source
+from wordtally.inputs.finding.walk import ARCHIVE, OTHER, Omissions, Tree, Walk, is_archive
+from wordtally.inputs.sources import STDIN, Source, new_source
 from wordtally.options import Options
 from wordtally.storage.files import unreadable
 from wordtally.storage.remote import Listed, Missing, is_url, is_web, local_path, public, remote
@@ -78,7 +80,7 @@ class Finder:
         self.web_names: Counter[str] = Counter()
         self.input, self.unmatched = Input(""), list[Input]()
         self.memory, self.budget = 0, options.memory
-        self.room = LEAST_BUDGET - OTHER_USES  # until that is used, the machine is not asked
+        self.room = MB  # the memory at which the budget is next looked at
 
     def rules(self, parts: list[str], root: str) -> Rules:
         return self.dialect(self.options.include, self.options.exclude, parts, root)
@@ -118,12 +120,12 @@ class Finder:
             return  # so it matches no file
 
     def _add_local(self, name: str, parts: list[str], is_chained: bool) -> None:
-        path = local_path(name)
+        path = rooted(local_path(name))
         status = os.stat(path or ("." if parts else ""))
         if stat.S_ISDIR(status.st_mode):
-            self.walk_local(_folder(name), _folder(path), self.rules(parts, _folder(name)))
+            self.walk_local(_folder(name), self.rules(parts, _folder(name)))
         else:
-            source = self.local.make(name, path, status)
+            source = self.local.make(name, path, self.local.base_of(path), status)
             self._add_named(source, file_key(status), parts, is_chained)
 
     def _add_remote(self, url: str, parts: list[str], is_chained: bool) -> None:
@@ -153,19 +155,23 @@ class Finder:
         elif not parts:
             self._take(source, key)
 
-    def walk_local(self, root: str, folder: str, rules: Rules) -> None:
-        """Add the files of a folder, which the user knows as `root`."""
+    def _walk(self, tree: Tree, rules: Rules) -> Iterator[tuple[str, str, Any, Place]]:
+        return Walk(tree, rules, self.omissions, charge=self._charge).files(rules.start)
+
+    def walk_local(self, root: str, rules: Rules) -> None:
+        """Add the files of a folder. `root` is empty, for the current one, or ends with a slash."""
+        folder = _folder(rooted(local_path(root)))
         tree, make, written = LocalTree(folder), self.local.make, self.guard.written
         self._check_shard(folder or ".", rules)
-        self.linked = {}
-        for path, kind, facts, place in Walk(tree, rules, self.omissions).files(rules.start):
+        base, self.linked = self.local.base_of(folder), {}
+        for path, kind, facts, place in self._walk(tree, rules):
             name = root + path
             if kind is OTHER:
                 self.omissions.left_out.append(f"{name} ({facts})")
                 continue
             address = name if folder == root else folder + path
             status = tree.status(address, facts)
-            source, key = make(name, address, status), file_key(status)
+            source, key = make(name, address, base, status), file_key(status)
             if key in written:
                 self.outputs.append((source, key))
             elif kind is ARCHIVE:
@@ -185,7 +191,7 @@ class Finder:
     def _walk_remote(self, tree: RemoteTree, parts: list[str]) -> None:
         rules, root = self.rules(parts, tree.root), resolved(tree.url(""))
         self._check_shard(tree.url(""), rules)
-        for path, kind, item, place in Walk(tree, rules, self.omissions).files(rules.start):
+        for path, kind, item, place in self._walk(tree, rules):
             source = remote_source(tree.name(path), tree.url(path), item)
             key = f"{root}/{path}" if is_url(root) else identity(source.address) or source.address
             key = source.name if key == source.name else key  # one string, and not two
@@ -213,25 +219,28 @@ class Finder:
             return
         self.seen.add(key)
         self.sources.append(source)
-        self.memory += PER_SOURCE + source.name.__sizeof__()
+        size = PER_SOURCE + source.name.__sizeof__()
         if member := source.member:
-            self.memory += PER_MEMBER + (member.extent if member.carried else 0)
+            size += PER_MEMBER + (member.extent if member.carried else 0)
         elif source.address is not source.name:
-            self.memory += 2 * source.address.__sizeof__()
+            size += 2 * source.address.__sizeof__()
+        self._charge(size)
+
+    def _charge(self, size: int) -> None:
+        self.memory += size
         if self.memory > self.room:
             self._reserve(0)
 
     def _reserve(self, more: int) -> None:
-        """Refuse the job if its list of files is about to pass the budget."""
+        """Refuse the job if its list of files, with `more` bytes, would pass the budget."""
         if len(self.sources) > MOST_SOURCES:
             raise InputError(f"the input has more than {MOST_SOURCES:,} files; count it in parts")
         if self.memory + more > self._room():
-            many = f"more than {len(self.sources):,}" if not more else "so many"
             raise ResourceError(
-                f"{self.input.name}: {self._budget() // MB}M of memory cannot hold a list of {many}"
+                f"{self.input.name}: {self._budget() // MB}M of memory cannot hold a list of so many"
                 " files; raise --memory by 1G for each million files, or count them in parts"
             )
-        self.room = min(self._room(), self.memory + 64 * MB)
+        self.room = min(self._room(), self.memory + MB)
 
     def _budget(self) -> int:
         self.budget = self.budget or available_memory() // 2
@@ -285,9 +294,9 @@ class Finder:
             filtered = self.options.include or self.options.exclude
             hint = "; check --include and --exclude" if filtered else ""
             raise InputError(f"{name}: it matches no file{hint}")
-        sources.sort(key=lambda source: source.name)
+        sources.sort(key=itemgetter(0))
         for number, source in enumerate(sources):
-            sources[number] = tuple.__new__(Source, (*source[:6], number, *source[7:]))
+            sources[number] = new_source((*source[:6], number, *source[7:]))
         return Found(sources, sorted(self.omissions.left_out), skipped, self.memory)
 
 

@@ -59,6 +59,7 @@ class Rules:
         self.includes, self.excludes = _matcher(include), _matcher(exclude)
         self.parts, self.root = parts, root
         self.matchers = [re.compile(translate(part)).match for part in parts]
+        self.places: dict[Place, Place] = {}  # so that many folders share one
         self.start = self._place({0}, False)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -81,7 +82,8 @@ class Rules:
                 steps.add(step + 1)
         # A glob that ends with a slash has an empty last part, which any folder matches.
         ends = {len(self.parts), *(step for step in steps if not any(self.parts[step:]))}
-        return Place(frozenset(steps - ends), bool(steps & ends), is_included)
+        place = Place(frozenset(steps - ends), bool(steps & ends), is_included)
+        return self.places.setdefault(place, place)
 
     def _steps(self, place: Place, name: str, into_archive: bool = False) -> set[int]:
         """Return the parts of the glob that may follow this name."""

@@ -7,14 +7,14 @@ import time
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from wordtally.compression import split_extensions
+from wordtally.compression import codec_of
 from wordtally.errors import InputError
 from wordtally.inputs.finding.walk import FILE, FOLDER, LINK, OTHER, Entry, Tree
-from wordtally.inputs.sources import Source, sample_of, stamp_of
+from wordtally.inputs.sources import Source, new_source, sample_of, stamp_of
 from wordtally.storage.files import FileReader, unreadable
 from wordtally.storage.remote import Listed, public, stored
 from wordtally.system import WINDOWS
-from wordtally.system.paths import is_stream
+from wordtally.system.paths import is_stream, with_slashes
 
 # A sample lets a file grow during the job. It costs an open, so in a large job only the first
 # files have one, the large ones, and as many again of those that were written just now.
@@ -79,14 +79,15 @@ class LocalSources:
         self.first = self.recent = SAMPLED_FILES  # how many more of each may be sampled
         self.recently = time.time() - RECENT_SECONDS
 
-    def make(self, name: str, path: str, status: os.stat_result) -> Source:
-        base, codec, size = "", split_extensions(name)[1], status.st_size
-        if not os.path.isabs(path):
-            if os.path.splitdrive(path)[0] or (WINDOWS and path.startswith("/")):
-                path = os.path.abspath(path)
-            else:
-                base = self.base = self.base or os.path.join(os.getcwd(), "")
-        sample = None
+    def base_of(self, path: str) -> str:
+        """Return what makes a path absolute."""
+        if os.path.isabs(path):
+            return ""
+        self.base = self.base or os.path.join(os.getcwd(), "")
+        return self.base
+
+    def make(self, name: str, path: str, base: str, status: os.stat_result) -> Source:
+        codec, size, sample = codec_of(name), status.st_size, None
         if is_stream(path, status):
             return Source(name, path, None, codec=codec, base=base)
         self.first -= 1
@@ -102,7 +103,15 @@ class LocalSources:
                         return Source(name, path, None, codec=codec, base=base)
             except OSError as error:
                 raise unreadable(name, error) from None
-        return Source(name, path, size, stamp_of(status), codec, sample, 0, None, base)
+        return new_source(
+            (name, path, size, stamp_of(status), codec, sample, 0, None, base, None, None)
+        )
+
+
+def rooted(path: str) -> str:
+    """Complete a path such as C:x or /x on Windows, which is neither absolute nor relative."""
+    is_partial = WINDOWS and (path.startswith("/") or os.path.splitdrive(path)[0])
+    return with_slashes(os.path.abspath(path)) if is_partial else path
 
 
 class RemoteTree(Tree):
@@ -132,4 +141,4 @@ class RemoteTree(Tree):
 
 def remote_source(name: str, url: str, item: Listed) -> Source:
     address = name if url == name else url
-    return Source(name, address, item.size, item.version, split_extensions(name)[1])
+    return Source(name, address, item.size, item.version, codec_of(name))

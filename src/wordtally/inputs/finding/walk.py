@@ -1,7 +1,7 @@
 """The one walk over folders, whether they are local, remote or within an archive."""
 
 from collections import deque
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 from wordtally.inputs.finding.rules import Place, Rules
@@ -11,6 +11,8 @@ ARCHIVE_ENDS = (
     *(".zip", ".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tzst"),
     *(".tar.gz", ".tar.bgz", ".tar.gzip", ".tar.zst", ".tar.zstd", ".tar.bz2", ".tar.xz"),
 )
+PER_WAITING = 260
+MOST_PLACES = 20_000
 
 # A name, its kind, and whatever else its tree knows of it. A tree that is listed all at once gives
 # names with slashes.
@@ -54,9 +56,20 @@ class Walk:
     no folder's listing is held whole.
     """
 
-    def __init__(self, tree: Tree, rules: Rules, omissions: Omissions, above: str = "") -> None:
-        """`above` is the path of the tree's root as the rules see it, if that is an archive."""
+    def __init__(
+        self,
+        tree: Tree,
+        rules: Rules,
+        omissions: Omissions,
+        above: str = "",
+        charge: Callable[[int], object] = lambda _: None,
+    ) -> None:
+        """`above` is the path of the tree's root as the rules see it, if that is an archive.
+
+        `charge` is told of the memory that each folder or link takes while it waits its turn.
+        """
         self.tree, self.rules, self.omissions, self.above = tree, rules, omissions, above
+        self.charge = charge
         self.places: dict[str, Place | None] = {}  # of the folders that came within names
 
     def files(self, start: Place) -> Iterator[tuple[str, str, Any, Place]]:
@@ -90,11 +103,13 @@ class Walk:
                 if kind is LINK and may_wait:
                     if self._may_lead_on(here, name, above + path):
                         links.append((path, facts, here))
+                        self.charge(PER_WAITING + len(path))
                 elif kind is FOLDER or (kind is FILE and is_archive(name) and rules.opens_archives):
                     if (entered := self._enter(here, name, path, kind is FILE)) is None:
                         continue
                     if kind is FOLDER:
                         inner.append((path + "/", entered))
+                        self.charge(PER_WAITING + len(path))
                     else:
                         yield path, ARCHIVE, facts, entered
                 elif kind is LINK or rules.takes(here, name, above + path):
@@ -121,6 +136,8 @@ class Walk:
         """Return the place of a subfolder that came within a name, or None if it is not read."""
         if (path := folder + within) in self.places:
             return self.places[path]
+        if len(self.places) > MOST_PLACES:
+            self.places.clear()
         here: Place | None = place
         path = folder
         for name in within.split("/"):
