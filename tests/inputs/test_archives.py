@@ -273,7 +273,7 @@ def test_a_damaged_header_is_not_taken_for_the_end():
 
 def test_archives_on_dask(mixed):
     distributed = pytest.importorskip("distributed")
-    options = {"processes": False, "n_workers": 2, "threads_per_worker": 1}
+    options = {"processes": False, "n_workers": 2, "threads_per_worker": 1, "protocol": "tcp"}
     with distributed.Client(**options, host="127.0.0.1", dashboard_address=None) as client:
         for name in KINDS:
             found = wt.count(pack(name, mixed), scheduler=client, scratch="s", split_size="1M")

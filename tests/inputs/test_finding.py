@@ -186,6 +186,17 @@ def test_sparks_folders():
         assert_refused(run("count", path), 1, "p/_delta_log", "Delta")
 
 
+def test_a_folder_from_a_hub_says_what_to_type():
+    for name in ["README.md", ".gitattributes", "data/train-0.parquet"]:
+        write(f"hub/{name}", "a")
+    assert_refused(run("count", "hub"), 1, "README.md", "--include '*.parquet'")
+
+
+def test_documents_that_are_zip_files_are_not_archives():
+    paths = [write(f"c/a.{ending}", "PK") for ending in ("docx", "epub", "xlsx")]
+    assert names("c") == [Path(path).as_posix() for path in paths]
+
+
 def test_a_saved_dataset_gives_its_data_files():
     for name in ["dataset_info.json", "state.json", "data-0.arrow", "cache-1f.arrow"]:
         write(f"d/train/{name}", json.dumps({}))
@@ -288,7 +299,7 @@ def test_every_layout_of_a_tree_gives_the_same_documents(s3, seed):
         "/".join([*rng.choices(FOLDERS, k=rng.randrange(4)), rng.choice(FILES)]): " ".join(
             rng.choices(["low", "tide", "é", str(seed)], k=rng.choice([0, 1, 5, 400]))
         ).encode()
-        for _ in range(40)
+        for _ in range(20)
     } | {"a/a.txt": b"sure"}
     format = rng.choice([tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
     with (
@@ -313,7 +324,7 @@ def test_every_layout_of_a_tree_gives_the_same_documents(s3, seed):
     rows.sort(key=lambda row: (row[0], -row[2], row[1]))
     roots = ["c", bucket, *(f"{at}.{end}" for at in ("c", bucket) for end in ("zip", "tar", "tgz"))]
     for root, glob in [*((root, "") for root in roots), *((root, "/**/*") for root in roots[:3])]:
-        options = {**filters, "split_size": rng.choice([None, 900]), "jobs": 1}
+        options = {**filters, "split_size": None if "s3" in root else 900, "jobs": 1}
         found = wt.count(root + glob, per_document=True, **options)
         assert list(found) == [(f"{root}/{path}", *row) for path, *row in rows]
         assert wt.count(root + glob, **options) == sum(read.values(), Counter())

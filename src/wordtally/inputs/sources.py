@@ -125,7 +125,7 @@ def versions(sources: Iterable[Source]) -> str:
                 time = change_time(location)
             except OSError as error:
                 raise unreadable(source.name, error) from None
-        stamp = source.member.archive.stamp if source.member else source.stamp
+        stamp = source.stamp, source.member and source.member.archive.stamp
         digest.update(ascii((source.name, location, source.size, stamp, time)).encode())
     return digest.hexdigest()
 

@@ -192,6 +192,9 @@ class Finder:
         rules, root = self.rules(parts, tree.root), resolved(tree.url(""))
         self._check_shard(tree.url(""), rules)
         for path, kind, item, place in self._walk(tree, rules):
+            if kind is OTHER:
+                self.omissions.left_out.append(f"{tree.name(path)} ({item})")
+                continue
             source = remote_source(tree.name(path), tree.url(path), item)
             key = f"{root}/{path}" if is_url(root) else identity(source.address) or source.address
             key = source.name if key == source.name else key  # one string, and not two
@@ -237,8 +240,8 @@ class Finder:
             raise InputError(f"the input has more than {MOST_SOURCES:,} files; count it in parts")
         if self.memory + more > self._room():
             raise ResourceError(
-                f"{self.input.name}: {self._budget() // MB}M of memory cannot hold a list of so many"
-                " files; raise --memory by 1G for each million files, or count them in parts"
+                f"{self.input.name}: {self._budget() // MB}M of memory cannot hold a list of so"
+                " many files; raise --memory by 1G for each million, or count them in parts"
             )
         self.room = min(self._room(), self.memory + MB)
 

@@ -132,7 +132,10 @@ class RemoteTree(Tree):
     def entries(self, folder: str, deep: bool) -> Iterator[Entry]:
         try:
             for item in stored(self.url(folder)).listing(deep):
-                yield item.name, FOLDER if item.is_folder else FILE, item
+                if item.is_special:
+                    yield item.name, OTHER, "a remote link or device"
+                else:
+                    yield item.name, FOLDER if item.is_folder else FILE, item
         except OSError as error:
             if not folder:
                 raise

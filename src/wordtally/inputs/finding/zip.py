@@ -12,7 +12,8 @@ from wordtally.inputs.finding.walk import FILE, FOLDER, LINK, Entry
 from wordtally.inputs.readers import ReaderFile, Window
 from wordtally.storage.files import Reader
 
-ENTRY_SIGNATURE = b"PK\x01\x02"
+ENTRY_SIGNATURE, END_SIGNATURE = b"PK\x01\x02", b"PK\x05\x06"
+LONGEST_END, MOST_STATED = 22 + 0xFFFF, 0xFFFF  # that record with its comment; its count
 ENTRY_MEMORY = 650  # what zipfile keeps for an entry, besides its name
 ENCRYPTED, UTF8_NAME = 0x41, 0x800  # flags
 UNIX = 3
@@ -46,6 +47,13 @@ def _name(info: zipfile.ZipInfo) -> str:
     return name if info.create_system == UNIX else name.replace("\\", "/")
 
 
+def _stated_count(reader: Reader, size: int) -> int:
+    """Return how many entries the archive's last record says there are, which zipfile ignores."""
+    tail = reader.read(max(size - LONGEST_END, 0), LONGEST_END)
+    at = tail.rfind(END_SIGNATURE, 0, len(tail) - 18) + 10
+    return int.from_bytes(tail[at : at + 2], "little")
+
+
 def zip_entries(
     reader: Reader, size: int, name: str, reserve: Callable[[int], object]
 ) -> Iterator[Entry]:
@@ -66,6 +74,8 @@ def zip_entries(
         if reader.read(0, 4) == zipped.SIGNATURE and "not a zip" in str(error):
             raise InputError(f"{name}: the archive is cut short") from None
         raise InputError(f"{name}: it is damaged, or not a zip archive: {reason(error)}") from None
+    if _stated_count(reader, size) not in (len(infos) & MOST_STATED, MOST_STATED):
+        raise InputError(f"{name}: the archive's list of members is damaged")
     infos.sort(key=lambda info: -info.header_offset)
     while infos:
         info = infos.pop()  # its memory goes to the source that takes its place

@@ -34,6 +34,7 @@ class Listed(NamedTuple):
     is_folder: bool
     size: int | None  # None if it can only be read from its start
     version: str  # changes with the content; empty if the storage gives none
+    is_special: bool = False  # a link or a device, whose size is not that of its content
 
 
 class Remote:

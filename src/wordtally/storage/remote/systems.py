@@ -53,8 +53,10 @@ def canonical(url: str) -> str:
 def _listed(name: str, info: dict[str, Any]) -> Listed:
     version = next((str(info[key]).strip('"') for key in VERSION_KEYS if info.get(key)), "")
     size = info.get("size", info.get("Size"))
+    kind = info.get("type", "file")
+    is_special = kind not in ("file", "directory")
     return Listed(
-        name, info.get("type") == "directory", None if size is None else int(size), version
+        name, kind == "directory", None if size is None else int(size), version, is_special
     )
 
 
@@ -126,7 +128,9 @@ class Stored(Remote):
             self.system.invalidate_cache()
             return _listed("", self.system.info(self.path))
 
-        return self.retried(ask)
+        if (item := self.retried(ask)).is_special:
+            raise RemoteError("it is a link or a device, which this file system does not follow")
+        return item
 
     def exists(self) -> bool:
         try:

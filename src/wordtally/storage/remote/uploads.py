@@ -36,7 +36,7 @@ class Upload:
         self.target = target
         self.file: Any = None
         self.parts = self.filled = 0
-        self.system, self.is_s3 = target.retried(lambda: (target.system, target.is_s3))
+        self.is_s3 = target.retried(lambda: target.is_s3)
         # Scratch has a new name, which nothing reads until it is complete.
         self.is_renamed = not self.is_s3 and not is_scratch
         self.path = self._hidden_name() if self.is_renamed else target.path
@@ -45,7 +45,17 @@ class Upload:
         self.is_fixed = getattr(self.system, "fixed_upload_size", False)
         if not is_scratch:
             target.once(self._prove)
-        self.file = target.once(self._open)
+
+    @property
+    def system(self) -> Any:
+        return self.target.system
+
+    def _begin(self) -> None:
+        """Open the file only when there is something to write, which may be hours later."""
+        if self.file is None:
+            if self.is_renamed:  # a connection that was idle for so long is made anew
+                self.target.retried(partial(self._exists, self.path))
+            self.file = self.target.once(self._open)
 
     def _hidden_name(self) -> str:
         folder = posixpath.dirname(self.target.path)
@@ -84,6 +94,7 @@ class Upload:
 
     def write(self, data: Any) -> None:
         view = memoryview(data).cast("B")
+        self._begin()
         while view:
             if self.is_s3 and self.parts == MOST_PARTS:
                 raise RemoteError(f"it needs more than {MOST_PARTS:,} parts, which is S3's limit")
@@ -97,6 +108,7 @@ class Upload:
                     self.file.blocksize = self._part_size()
 
     def commit(self) -> None:
+        self._begin()
         self.target.once(self.file.close)
         if not self.commits_itself:
             self.target.once(self.file.commit)

@@ -113,6 +113,8 @@ class Download(Remote):
         def ask() -> Listed:
             # Not HEAD, which a signed URL refuses, and which does not prove that ranges work.
             with closing(self.get("0-0")) as response:
+                if response.status == PAST_THE_END:
+                    return Listed("", False, 0, "")
                 if served := _served_range(response):
                     response.read(2)  # so that the connection can be used again
                 return Listed("", False, served[1] if served else None, _version(response))
