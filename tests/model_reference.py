@@ -21,7 +21,8 @@ PATTERNS = {
     r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
 }
 BLANKS = [
-    *" \t\n\v\f\r\x1c\x1f\x85\xa0\u1680\u180e\u2000\u2003\u200a\u200b\u2028\u2029\u202f\u205f\u3000",
+    *" \t\n\v\f\r\x1c\x1f\x85\xa0",
+    *"\u1680\u180e\u2000\u2003\u200a\u200b\u2028\u2029\u202f\u205f\u3000",
     *[" "] * 12,
     *["\n", "\r\n", "\n\n", "  "] * 3,
 ]
@@ -81,7 +82,7 @@ def model_tokens(tokenizer, text):
 
 
 def published(name):
-    """Return the path of a model's tokenizer.json. WORDTALLY_TEST_DOWNLOADS=1 allows fetching it."""
+    """Return the path of a model's tokenizer.json, which WORDTALLY_TEST_DOWNLOADS=1 may fetch."""
     hub = pytest.importorskip("huggingface_hub")
     if os.environ.get("WORDTALLY_TEST_DOWNLOADS"):
         return hub.hf_hub_download(name, "tokenizer.json")

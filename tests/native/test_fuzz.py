@@ -12,6 +12,7 @@ from collections import Counter
 
 import reference
 from helpers import random_text
+from model_reference import PATTERNS, hard_text, pre_tokens
 
 import wordtally as wt
 from wordtally._native.core.columns import Numbers, Text
@@ -49,11 +50,14 @@ def mutated(rng, data, changes):
 def mapped(options, data):
     found = Counter()
 
-    def collect(_, batches):
-        for word, count in python_rows(batches):
-            found[word] += count
+    def collect(channel, batches):
+        for key, count in python_rows(batches):
+            text = key.encode()
+            for word in mappers.tokens(text, 0, len(text)) if channel == "chunks" else [text]:
+                found[word.decode()] += count
 
-    mapper = Mappers(options).mapper(1 << 17, collect)
+    mappers = Mappers(options)
+    mapper = mappers.mapper(1 << 17, collect)
     mapper.feed(data, 0, len(data))
     mapper.flush()
     return found
@@ -90,6 +94,18 @@ def test_tokenizers(monkeypatch):
         assert not known or pieces == Counter(
             p for line in lines for p in reference.boundary_pieces(line)
         )
+
+
+def test_pre_tokenizers(monkeypatch):
+    for rng in generators(600):
+        data = mutated(rng, hard_text(rng, rng.choice([2, 20, 200])).encode(), rng.choice([1, 30]))
+        name = rng.choice([*PATTERNS])
+        monkeypatch.setenv("WORDTALLY_KERNEL", rng.choice(kernels()))
+        choose_kernel()
+        found = mapped(make_options({"tokenizer": name, "errors": "replace"}), data)
+        text = data.decode(errors="replace").replace("\0", " ")
+        known = all(reference.unicodedata.category(c) != "Cn" and c != "ʕ" for c in text)
+        assert not known or found == Counter(pre_tokens(name, text)), data
 
 
 def test_run_reader(tmp_path):

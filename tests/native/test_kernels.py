@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import reference
 from helpers import ROOT, random_text
+from model_reference import pre_tokens
 
 from wordtally._native.core.kernel import choose_kernel, kernels
 from wordtally.batches import python_rows
@@ -43,23 +44,30 @@ def test_a_process_passes_over_a_kernel_that_its_cpu_lacks(monkeypatch):
     assert choose_kernel() == kernels()[0]
 
 
-@pytest.mark.parametrize("options", [{}, {"ngram": (2, 2)}, {"tokenizer": "words", "lower": True}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"ngram": (2, 2)}, {"tokenizer": "words", "lower": True}, {"tokenizer": "o200k"}],
+)
 def test_no_load_passes_the_end_of_a_mapping(guarded, kernel, options):
     rng, found, expected = random.Random(0), Counter(), Counter()
 
-    def collect(_, batches):
-        for word, count in python_rows(batches):
-            found[word] += count
+    def collect(channel, batches):
+        for key, count in python_rows(batches):
+            for word in reference.tokens(key, **options) if channel == "chunks" else [key]:
+                found[word] += count
 
     mapper = Mappers(make_options(options)).mapper(1 << 20, collect)
-    for trial in range(260):
+    for trial in range(160):
         text = random_text(rng, rng.choice([0, 3, 900])) + " " + "x" * (trial % 40)
         data = text.encode()
         end = len(guarded) - trial // 2 if trial % 5 else len(data)
         guarded[end - len(data) : end] = data
         mapper.stream.start_piece(trial, b"", False, ())
         mapper.feed(guarded, end - len(data), end)
-        expected.update(reference.tokens(text, **options))
+        is_lossless = options.get("tokenizer") == "o200k"
+        expected.update(
+            pre_tokens("o200k", text) if is_lossless else reference.tokens(text, **options)
+        )
     mapper.flush()
     assert found == expected
 

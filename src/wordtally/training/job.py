@@ -13,7 +13,7 @@ from wordtally.engine.counts import Counts
 from wordtally.engine.driver import Driver
 from wordtally.engine.lists import is_listed
 from wordtally.engine.mapstage import Corpus
-from wordtally.engine.reducetask import Stage
+from wordtally.engine.reducetask import NO_SECTIONS, Stage
 from wordtally.errors import Error, InputError, UsageError
 from wordtally.inputs.finding import Finder
 from wordtally.inputs.finding.rules import Rules
@@ -101,7 +101,8 @@ def _words(driver: Driver, inputs: Sequence[Sequence[Counts]]) -> list[Run]:
             own = driver.rerun(own, Stage(partial(_scale, factor), width))
         runs += own
     least = max((options.min_count or 0) * (WEIGHT_UNITS // options.weight_unit), 1)
-    return driver.rerun(runs, Stage(partial(_select, least), 1 if options.weights else width))
+    stage = Stage(partial(_select, least), 1 if options.weights else width, census=NO_SECTIONS)
+    return driver.rerun(runs, stage)
 
 
 def _train(job: Job, inputs: Sequence[Sequence[Counts]], pre_tokenizer: str) -> Bpe:
@@ -109,7 +110,6 @@ def _train(job: Job, inputs: Sequence[Sequence[Counts]], pre_tokenizer: str) -> 
     assert options.vocab_size is not None
     runs = _words(driver, inputs)
     driver.counters["tokens"] = sum(tally.facts.tokens for group in inputs for tally in group)
-    driver.counters["distinct"] = driver.merged_rows
     driver.runtime.close()  # the trainer takes the workers' memory
     memory = max(options.memory or machine.available_memory() // 2, LEAST_PROMISED)
     bpe, unit = Bpe(pre_tokenizer, options.special), WEIGHT_UNITS // options.weight_unit
