@@ -14,6 +14,7 @@ from helpers import assert_refused, output, run, write
 from icu4py.breakers import WordBreaker
 
 import wordtally as wt
+from wordtally._native.tokenize.repair import is_utf8
 from wordtally.languages.catalogue import LANGUAGES
 from wordtally.languages.function_words import FUNCTION_WORDS
 
@@ -211,3 +212,31 @@ def test_the_command_line():
     assert (
         output("count", *arguments, stdin="L'été, 2 chevaux et un cheval".encode()) == "cheval\t2\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"tokenizer": "words"}, ["the low", "don't go", "go 我们"]),
+        ({"pattern": r"[\w']+"}, ["the low", "don't go", "go 我们"]),
+        ({"pattern": r"\w[\w']*"}, ["the low", "don't go", "go 我们"]),
+        ({"pattern": r"(?<!x )(\w[\w']*)"}, ["the low", "don't go", "go 我们"]),
+        ({}, ["the low,", "don't go", "go 我们，北京"]),
+    ],
+    ids=str,
+)
+def test_where_punctuation_breaks(options, expected):
+    text = "the low, tide + don't go 我们，北京 “far”"
+    found = count(text, ngram=2, break_at="punctuation", **options)
+    assert found == dict.fromkeys(expected, 1)
+
+
+def test_the_check_of_utf8():
+    rng = random.Random(0)
+    good = "".join(rng.choices(["a" * 40, "é", "我", "𠀀", "\0"], k=900)).encode()
+    for _ in range(300):
+        data, (start, end) = bytearray(good), sorted(rng.sample(range(len(good)), 2))
+        if rng.random() < 0.5:
+            data[rng.randrange(len(data))] = rng.choice(b"\x80\xc0\xed\xff")
+        part = data[start:end]
+        assert is_utf8(data, start, end) == (part.decode(errors="ignore").encode() == part)
