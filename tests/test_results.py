@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 
 import pytest
-from helpers import output, plain_text, rounds
+from helpers import output, plain_text, rounds, run_page, write
 
 import wordtally as wt
 from wordtally.analysis import preview
@@ -107,6 +107,27 @@ def test_a_preview_is_the_first_rows(monkeypatch):
         assert table._preview == list(table)[:20]
     monkeypatch.setattr(preview, "MOST_SCANNED_ROWS", 10)
     assert wt.count_texts([text]).table._preview == sorted(Counter(text.split()).items())[:20]
+
+
+def test_results_with_groups():
+    for number in range(7):
+        write(f"c/{number}/a.txt", " ".join(f"w{i} " * (i + number) for i in range(9)))
+    table = wt.count("c", by="@folder", per_million=True)
+    rows = list(table)
+    assert table.columns == ["group", "word", "count", "per_million"] and len(table) == len(rows)
+    first = [row for group in "01234" for row in [row for row in rows if row[0] == group][:4]]
+    assert table._preview == first and "62 rows" in table._repr_html_()
+    assert list(pickle.loads(pickle.dumps(table))) == rows
+    table.save("a.tally")
+    assert list(wt.merge(["a.tally", table])) == [(g, word, 2 * n) for g, word, n, _ in rows]
+    assert [row[0] for row in wt.compare(table)._preview] == [row[0] for row in first]
+    with pytest.raises(wt.InputError, match="--by differs"):
+        wt.merge([table, {"w1": 1}])
+
+
+def test_the_page_on_tallies():
+    run_page("docs/tallies.md")
+    assert wt.load("total.tally")["tide"] == 3
 
 
 def test_words_stay_text_in_a_notebook():

@@ -50,7 +50,7 @@ def test_every_kind_of_side():
 
 def test_a_corpus_is_counted_with_the_token_options_or_else_as_the_tally_was():
     write("a.txt", STUDY)
-    write("b.tsv", f"id\ttext\n1\t{REFERENCE}\n")
+    write("b.tsv", f"text\tcount\n{REFERENCE}\t9\n")
     for name in ("a.txt", "b.tsv"):
         output("count", name, *W, "--stop-words", write("s", "of"), "-o", f"{name[0]}.tally")
     expected = output("compare", "a.tally", "b.tally")
@@ -69,6 +69,7 @@ def test_a_corpus_is_counted_with_the_token_options_or_else_as_the_tally_was():
     "listed",
     [
         "the\t5\ntide\t2\ntext\t1\n",
+        "Rank\tFreq\tWord\tNote\n1\t5\tthe\n2\t2.0\ttide\tsea\n3\t1\ttext\t\n",
         "text\t1\nThe\t2\nthe\t3\ntide\t2",
         "\ufeffword\tcount\r\nthe\t5\r\n\r\ntide \t 2\t\r\ntext\t1\r\n\t\r\n",
         'Words of a corpus\n\n"Type"\t"Freq"\n"the"\t5\n"tide"\t"2"\n"text"\t1\n',
@@ -94,7 +95,11 @@ def test_a_list_that_count_wrote_reads_back(options):
         ("a\t1\nb\t1,234\n", "'b\\t1,234' is not a word, a tab and a whole number"),
         ("a\t1\nb\t-1\n", "is not a word"),
         ("a\t1\nb\t2\t3\n", "is not a word"),
-        ("body\tlabel\nlow tide\t1\n", "its columns are body, label"),
+        ("body\tlabel\nlow tide\t1\n", "--field"),
+        ("a\t1\nb\t1.000\n", "is not a word"),
+        ("word\tcount\na\t\nb\t1\n", "is not a word"),
+        ("a\t\nb\t1\n", "is not a word"),
+        ("a\t1\nb\t2\nc\t3\nTotal\t6\n", "Total is the sum"),
         ("a\t0\n", "empty"),
     ],
 )

@@ -37,6 +37,13 @@ def test_the_top_words_of_each_group():
     assert drawn.count("w20") == 4 and "w19" not in drawn
 
 
+def test_totals_and_weights_of_groups():
+    name = records({"b": "low tide tide", "a": "high tide"})
+    drawn = labels("count", name, "--by", "g", "--totals")
+    assert "Tokens of each group" in drawn and drawn.index("a") < drawn.index("b")
+    assert {"Top words of each group", "tfidf"} <= {*labels("count", name, "--by", "g", "--tfidf")}
+
+
 def test_chosen_words_across_groups():
     name = records({"9": "_war $x^$ a", "10": "calm", "11": "_war b"})
     output("count", name, "--by", "g", "-o", "a.tally")

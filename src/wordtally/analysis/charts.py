@@ -103,7 +103,7 @@ def panel_chart(title: str, panels: Sequence[Bars], figure: Any) -> None:
     columns = 2 if len(panels) in (2, 4) else min(len(panels), 3)
     rows, slots = -(-len(panels) // columns), max(len(panel.labels) for panel in panels)
     figure.set_size_inches(max(8, 4 * columns), 0.8 + rows * (1.1 + BAR_INCHES * max(slots, 5)))
-    figure.suptitle(title)
+    figure.suptitle(title, fontweight="bold")
     for index, panel in enumerate(panels):
         _draw_bars(figure.add_subplot(rows, columns, index + 1), panel, slots, room=24)
     _sides_legend(figure, panels[0])

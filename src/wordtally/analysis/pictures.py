@@ -28,10 +28,8 @@ MOST_WORDS_ACROSS, MOST_GROUPS_ACROSS = len(charts.COLOURS), 10_000
 Render = Callable[[str], tuple[bytes, list[str]]]
 
 
-def _how_many(options: Options, usual: int = USUAL_BARS) -> int:
-    if options.top is not None:
-        return min(options.top, MOST_BARS)
-    return MOST_BARS if options.sort == "word" and usual == USUAL_BARS else usual
+def _how_many(options: Options, usual: int) -> int:
+    return usual if options.top is None else min(options.top, MOST_BARS)
 
 
 def _part(shown: int, of: int) -> str:
@@ -45,22 +43,22 @@ class _Sketch:
         self.options, self.names = options, [field.name for field in fields]
         self.is_grouped, self.measure = has_groups(fields), measure_of(fields)
         self.texts = sum(field.kind is str for field in fields)
-        self.are_words = self.names[self.measure] == "count"
+        self.kind = self.names[self.measure]
         self.value = (
             self.names.index("per_million") if "per_million" in self.names else self.measure
         )
         self.unit = self.names[self.value].replace("_", " ").replace("log ", "log-")
         self.sides = [f"commoner in {label_of(side, 40)}" for side in sides]
-        # Words that were asked for keep their order, unless there are too many to draw.
-        in_order = options.top is None and options.sort == "word"
-        column = None if in_order or (self.are_words and not self.is_grouped) else self.measure
-        self.leaders = Leaders(
-            _how_many(options, MOST_BARS if column is None else USUAL_BARS), column
-        )
+        # Totals, and words that were asked for, are drawn in the order of their rows.
+        in_order = not self.is_grouped and self.kind in ("tokens", "count")
+        in_order |= options.sort == "word" and options.top is None
+        column = None if in_order else self.measure
+        self.leaders = Leaders(_how_many(options, MOST_BARS if in_order else USUAL_BARS), column)
         self.groups = GroupLeaders(MOST_PANELS, _how_many(options, PANEL_BARS), column)
-        self.across: dict[str, dict[str, float]] | None = None  # by word, and then by group
-        self.group_names: dict[str, None] = {}
-        if self.is_grouped and self.are_words:
+        # Each word's value in each group, for as long as the words are few.
+        self.across: dict[str, dict[str, float]] | None = None
+        self.group_names: set[str] = set()
+        if self.is_grouped and self.kind == "count":
             self.across = {}
 
     def add(self, batch: Batch) -> None:
@@ -68,7 +66,7 @@ class _Sketch:
         if self.across is None or len(self.group_names) > MOST_GROUPS_ACROSS:
             return
         for row in python_rows([batch]):
-            self.group_names[row[0]] = None
+            self.group_names.add(row[0])
             self.across.setdefault(row[1], {})[row[0]] = row[self.value]
             if len(self.across) > MOST_WORDS_ACROSS:
                 self.across = None
@@ -92,7 +90,7 @@ class _Sketch:
             return "Words that set " + ("each group" if self.is_grouped else "the two") + " apart"
         if "word_b" in self.names:
             return "Collocations" + " of each group" * self.is_grouped
-        if not self.are_words:
+        if self.kind == "tokens":
             return "Tokens" + " of each group" * self.texts
         if not self.is_grouped:
             return "Counts"
@@ -160,14 +158,15 @@ def _sketch_of(driver: Driver, counts: Counts) -> _Sketch:
         every = Options(totals=True, sort="word")
         for batch in _rows_of_copy(driver, counts, every).rows(None):
             if len(sketch.group_names) <= 2 * MOST_GROUPS_ACROSS:
-                sketch.group_names |= dict.fromkeys(batch[0].tolist())
+                sketch.group_names |= {*batch[0].tolist()}
     return sketch
 
 
 def _spectrum_chart(driver: Driver, counts: Counts) -> Chart:
     options = driver.options
     by_count = options.sort == "count" or options.top is not None
-    rows, kept, frequencies = spectrum(driver, counts, _how_many(options), by_count)
+    most = _how_many(options, USUAL_BARS if by_count else MOST_BARS)
+    rows, kept, frequencies = spectrum(driver, counts, most, by_count)
     rows = sorted(rows) if options.sort == "word" else rows
     title = "Most frequent" if by_count else "In word order" + _part(len(rows), kept)
     bars = Bars(title, "count", [row[0] for row in rows], [row[1] for row in rows])

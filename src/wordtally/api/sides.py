@@ -23,6 +23,7 @@ from wordtally.options.tokenizers import TokenizerOptions
 from wordtally.options.words import WordOptions
 from wordtally.outputs.writer import Result
 from wordtally.storage.held import Held
+from wordtally.storage.lookup import Lookup
 from wordtally.storage.remote import public
 from wordtally.storage.runs import MAGIC
 from wordtally.table import hold_result
@@ -32,6 +33,7 @@ SUMMED = (  # the statistics of the counts that the comparison reports
     *("skipped", "replaced", "lacking", "malformed", "binary", "textless"),
 )
 SAMPLED_BYTES = 64 << 10
+TOTAL_ROWS = ("total", "totals", "sum", "grand total")
 
 
 class _Uncounted(NamedTuple):
@@ -95,10 +97,18 @@ def _list_job(side: _Uncounted, options: Options) -> tuple[Corpus, Options] | No
     chunks = utf8_chunks(corpus.sources[0], reading, window_size(corpus.sources), lambda _: None)
     start = bytes(next(filter(None, chunks), b""))[:SAMPLED_BYTES].decode(errors="replace")
     settings = settings_of(options)
-    has_blanks = word_field(settings).has_blanks
-    fields = options.field or ("text",)
-    parser = parser_for(side.name, start, fields, has_blanks, settings)
+    plain = ListParser(side.name, settings, word_field(settings).has_blanks)
+    parser = parser_for(plain, start, options.field or ("text",))
     return (corpus, reading.replace(tokenizer=parser, pairs=True)) if parser else None
+
+
+def _refuse_a_total(listed: Counts) -> None:
+    """Refuse a list with a row that is the sum of the others, as spreadsheets often have."""
+    run, sums = listed.runs[0], (listed.facts.tokens, listed.facts.running)
+    lookup = Lookup(run, 1)
+    for word in (form for it in TOTAL_ROWS for form in (it, it.title(), it.upper())):
+        if run.rows > 3 and (found := lookup.find(word.encode())) and 2 * found[0] in sums:
+            raise InputError(f"{run.name}: the row {word} is the sum of the others; remove it")
 
 
 class Comparison:
@@ -157,6 +167,7 @@ class Comparison:
             self.reports.append(job.finish())
         counts = open_counts(held.blob(), name)
         if isinstance(options.tokenizer, ListParser):
+            _refuse_a_total(counts)
             return counts._replace(facts=listed_facts(counts.facts.tokens))
         return counts
 
