@@ -24,7 +24,7 @@ from wordtally.options.words import WordOptions
 from wordtally.outputs.writer import Result
 from wordtally.storage.held import Held
 from wordtally.storage.lookup import Lookup
-from wordtally.storage.remote import public
+from wordtally.storage.remote import is_url, public
 from wordtally.storage.runs import MAGIC
 from wordtally.table import hold_result
 
@@ -41,6 +41,12 @@ class _Uncounted(NamedTuple):
 
     name: str
     paths: list[str]
+
+
+def _on_this_machine(options: Options) -> Options:
+    """Return the options without a cluster, which only the count of a corpus can use."""
+    scratch = None if is_url(options.scratch or "") else options.scratch
+    return options.replace(scheduler=None, scratch=scratch)
 
 
 def _is_tally(path: str) -> bool:
@@ -89,6 +95,7 @@ def _list_job(side: _Uncounted, options: Options) -> tuple[Corpus, Options] | No
     shaping = [name for name in WordOptions.declared if not name.startswith("pattern")]
     kept = (*shaping, *RESULT_OPTIONS, *RESOURCE_OPTIONS, "encoding", "errors", "paths_read")
     reading = Options(**{name: getattr(options, name) for name in kept}, input_format="text")
+    reading = _on_this_machine(reading)
     if options.ngram[1] > 1:
         reading = reading.replace(stem=False, lemma=False, keep=None)
     corpus = find_corpus(side.paths, reading)
@@ -118,6 +125,7 @@ class Comparison:
         self, sides: Sequence[Counts | list[str]], options: Options, given: Mapping[str, Any]
     ) -> None:
         self.started = time.monotonic()
+        self.options = _on_this_machine(options)  # for the job that compares
         self.reports: list[Report] = []
         self.held: list[Held] = []  # the counts last as long as these do
         opened = [_opened(side, options) for side in sides]
@@ -160,7 +168,7 @@ class Comparison:
 
     def _count(self, name: str, corpus: Corpus, options: Options) -> Counts:
         whole = options.replace(**{name: getattr(Options, name) for name in RESULT_OPTIONS})
-        self.held.append(held := Held(None if options.scheduler else options.scratch))
+        self.held.append(held := Held(self.options.scratch))
         with open_job(whole, corpus) as job:
             rows = job.rows(job.count(corpus), sort="word", format="tally")
             hold_result(held, rows, as_tally=True)

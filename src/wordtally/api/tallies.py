@@ -76,6 +76,6 @@ def compare(a: Side, b: Side | None = None, **options: Any) -> Table:
     sides = [item._counts if isinstance(item, WordTable) else paths_of(item) for item in items]
     if [] in sides:
         raise UsageError("give at least one input for each side")
-    rows = Comparison(sides, checked, options).rows
-    table: Table = collect(checked.replace(scheduler=None), None, rows)
+    comparison = Comparison(sides, checked, options)
+    table: Table = collect(comparison.options, None, comparison.rows)
     return table

@@ -33,4 +33,4 @@ def execute(arguments: dict[str, Any]) -> None:
     options = make_options(arguments, COMPARE_OPTIONS)
     with redirect_stdout(sys.stderr):  # a user's function may print
         comparison = Comparison(sides, options.replace(output=options.output or "-"), arguments)
-    run_command(options.replace(scheduler=None), None, comparison.rows)
+    run_command(comparison.options.replace(output=options.output), None, comparison.rows)

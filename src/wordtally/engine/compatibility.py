@@ -36,9 +36,10 @@ def _function_difference(ours: Settings, theirs: Settings) -> str | None:
 
 
 def _shown(value: Any) -> str:
-    if isinstance(value, list) and all(isinstance(item, int) for item in value):
-        return "-".join(map(str, dict.fromkeys(value)))
-    return "given" if value is True else "not given" if value in (None, False) else str(value)
+    """Return a setting as a user would give it."""
+    if isinstance(value, list) and value:
+        return ("," if isinstance(value[0], str) else "-").join(map(str, dict.fromkeys(value)))
+    return "given" if value is True else str(value or "not given")
 
 
 def difference(
