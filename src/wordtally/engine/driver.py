@@ -85,7 +85,8 @@ class Driver:
         """Yield the tasks' results. The counts that they saw must be the counts in the runs."""
         size, rows, total = sum(run.size for run in runs), 0, 0
         self.meter.start("reduce", size)
-        small = size < SMALL_REDUCE * (1 if self.runtime.has_workers() else COLD_START)
+        work = size * tasks[0].stage.slowness
+        small = work < SMALL_REDUCE * (1 if self.runtime.has_workers() else COLD_START)
         for reduced in self._results(tasks, small):
             rows, total = rows + reduced.rows, total + reduced.total
             yield reduced.result
@@ -121,7 +122,6 @@ class Driver:
 
     def reduce(self, runs: list[Run], stage: Stage, keep: bool = False) -> Iterator[Any]:
         """Yield the stage's result for each range of keys, in order. Unless kept, the runs go."""
-        self.merged_rows = 0
         runs = runs if stage.side_by_side else [run for run in runs if run.rows]
         if not runs:
             return
@@ -129,7 +129,7 @@ class Driver:
         size, workers = sum(run.size for run in runs), self.budget.workers
         # Each range seeks in each run. Wider ranges keep that in proportion to the data.
         least = RANGE_BYTES * max(1, len(runs) // 16)
-        ranges = min(size // least, stage.ranges or RANGES_PER_WORKER * workers)
+        ranges = min(size * stage.slowness // least, stage.ranges or RANGES_PER_WORKER * workers)
         ranges -= ranges % workers if ranges > workers else 0
         cuts: list[bytes | None] = [*cut_points(runs, ranges, stage)] if ranges > 1 else []
         bare = [run._replace(samples=()) for run in runs]
@@ -182,9 +182,8 @@ class Driver:
 
 
 @contextmanager
-def open_driver(
-    options: Options, needs: Needs, resume_key: str = "", in_process: bool = False
-) -> Iterator[Driver]:
+def open_driver(options: Options, needs: Needs, resume_key: str = "") -> Iterator[Driver]:
+    """Yield a driver, and clean up after it. Its scratch stays if the job can be resumed."""
     scratch, keep = Scratch(options.scratch, resume_key), bool(resume_key)
     if options.scheduler is None and is_url(options.scratch or ""):
         raise UsageError("--scratch can be a URL only with --scheduler")
@@ -197,7 +196,7 @@ def open_driver(
             runtime: Runtime
             if options.scheduler is None:
                 budget = local_budget(options, needs)
-                runtime = LocalRuntime(scratch, budget.workers, in_process)
+                runtime = LocalRuntime(scratch, budget.workers)
                 stack.callback(runtime.close)
             else:
                 from wordtally.runtime.cluster import Cluster

@@ -39,6 +39,7 @@ class Stage(NamedTuple):
     ranges: int | None = None  # the most ranges that are worth having
     side_by_side: bool = False  # two runs' counts go in two columns, and are not summed
     census: int | None = None  # the kind of keys, if their words are the job's distinct ones
+    slowness: int = 1  # roughly how many times longer than a plain merge it takes
 
     @property
     def name(self) -> str:

@@ -14,6 +14,8 @@ from wordtally.engine.words import count_measure, count_range, word_rows, word_r
 from wordtally.options import Options, settings_of
 from wordtally.outputs.writer import Result, output_format
 from wordtally.storage.runs import Run
+from wordtally.tokens.mappers import Mappers
+from wordtally.tokens.words import has_roots
 
 NAME_FIELDS = {
     NO_SECTIONS: (),
@@ -44,10 +46,24 @@ def counted_rows(driver: Driver, corpus: Corpus, mapped: Mapped) -> Counts | Res
             return _totals(driver, runs, sections, options, mapped.numbering)
         fields = (*names, word, Field("count", int), *rate)
         return Result(fields, _in_sections(driver, runs, sections, 1, options, mapped.numbering))
+    _finish_words(driver, mapped)
     sums = (driver.counters[name] for name in ("tokens", "documents", "running_words"))
     facts = facts_of(options, corpus.sources, *sums)
     counts = Counts(word_runs(driver, mapped), facts, mapped.runs["heads"])
     return result_of(driver, counts, options) if options.totals else counts
+
+
+def _finish_words(driver: Driver, mapped: Mapped) -> None:
+    """Do the slow steps that the mappers left until after the merge."""
+    options = driver.options
+    if options.model and Mappers(options).keeps_chunks:
+        from wordtally.engine.encoding import encoded
+
+        mapped.runs["words"] = encoded(driver, mapped.runs["words"])
+    if mapped.runs["chunks"] or (has_roots(options) and not Mappers(options).in_order):
+        from wordtally.engine.refining import refined
+
+        mapped.runs["words"] = refined(driver, mapped.runs["words"], mapped.runs["chunks"])
 
 
 def warn_of_phrases(driver: Driver) -> None:

@@ -67,6 +67,12 @@ cdef class OrderedMapper(ChunkMapper):
         cdef size_t added = (self.chunks.size - known) * sizeof(Refined)
         memset(extend(self.refined, added), 0, added)
         cdef Refined* entry
+        if self.refiner.segmenter.slow:
+            for i in range(n):
+                entry = <Refined*>self.refined.data + self.numbers[i]
+                if <size_t>self.numbers[i] >= known and not entry.place[0]:
+                    entry.place[0] = True  # announced
+                    self.refiner.foresee(text + spans[i].start, spans[i].end - spans[i].start)
         for i in range(n):
             entry = <Refined*>self.refined.data + self.numbers[i]
             prefetch(entry)
