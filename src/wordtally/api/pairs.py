@@ -5,9 +5,11 @@ from typing import Any
 from wordtally.api.running import Inputs, collect, corpus_of
 from wordtally.options import COUNT_OPTIONS, make_options
 from wordtally.options.measures import pair_options, with_window
+from wordtally.options.signatures import takes
 from wordtally.table import Table
 
 
+@takes(pair_options(COUNT_OPTIONS))
 def collocations(inputs: Inputs = (), **options: Any) -> Table:
     """Find the pairs of words that occur together more often than chance would have them.
 

@@ -14,6 +14,10 @@ def configure(parser: Parser) -> None:
         "inputs", nargs="*", metavar="INPUT", help="a file, folder, glob, URL, or - (the default)"
     )
     parser.add_options(pair_options(COUNT_OPTIONS))
+    parser.epilog = """examples:
+  wordtally collocations books/ --language en --lower --stop-words builtin --min-count 5
+  wordtally collocations books/ --lower --window 4 --word whale --top 20
+  wordtally collocations posts.jsonl --by year --break-at punctuation --top 10 -o pairs.csv"""
 
 
 def execute(arguments: dict[str, Any]) -> None:

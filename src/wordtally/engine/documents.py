@@ -11,15 +11,13 @@ from wordtally.batches import Batch, Batches, where_at_least
 from wordtally.engine.driver import Driver
 from wordtally.engine.mapstage import Mapped
 from wordtally.engine.reducetask import DOCUMENTS, GROUPS, NO_SECTIONS, Stage
-from wordtally.engine.sections import labelled, section_rows, with_running
+from wordtally.engine.sections import section_rows, with_running
 from wordtally.engine.vocabulary import Vocabulary
 from wordtally.engine.words import count_measure, count_sections, word_runs
 from wordtally.errors import InputError
 from wordtally.outputs.forms import Form
 from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, write_run
-
-__all__ = ["check_several_documents", "labelled", "tfidf_rows"]
 
 
 def check_several_documents(documents: int) -> None:

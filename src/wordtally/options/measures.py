@@ -74,6 +74,7 @@ class MeasureOptions(Group, title="measures"):
         role="reads",
     )
     only_ngrams: bool = internal(False)  # each line of the list stands for its n-grams
+    only_hits: bool = internal(False)  # documents that hold no phrase are not needed
     doc_freq: bool = switch("add how many documents hold each word")
     per_document: bool = switch("count each document apart")
     tfidf: bool = switch("count each document apart, with TF-IDF weights")
@@ -165,6 +166,7 @@ def settled(options: "Options", given: Collection[str]) -> "Options":
         per_document=options.per_document or (options.tfidf and options.by is None),
         only=only.portable() if only and options.scheduler is not None else only,
         only_ngrams=only is not None and "ngram" in given,
+        only_hits=only is not None and options.per_document and not options.totals,
     )
 
 

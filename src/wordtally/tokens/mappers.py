@@ -12,6 +12,7 @@ from wordtally._native.map.mapper import Mapper
 from wordtally._native.map.ordered_mapper import OrderedMapper
 from wordtally._native.map.postings import Postings
 from wordtally._native.map.stream import TokenStream
+from wordtally._native.tokenize.segment import Segmenter
 from wordtally.batches import Batches
 from wordtally.errors import UsageError
 from wordtally.options import Options
@@ -53,6 +54,7 @@ class Mappers:
         self.is_plain = scheme.segmenter.keeps_ascii and not changes  # most chunks are tokens
         order = PAIR_SLOWNESS * (options.window or 0) or ORDER_SLOWNESS
         self.slowness = max(scheme.slowness, order if self.in_order else 1)
+        self.keeps_chunks = scheme.can_wait and not self.in_order  # for the reducers to encode
 
     @cached_property
     def reach(self) -> int:
@@ -81,6 +83,8 @@ class Mappers:
     def _mapper(self, counter: KeyCounter | None, room: int) -> Mapper:
         """Return a mapper with `room` for its chunks. With no counter, it only lists tokens."""
         options, scheme = self.options, self.scheme
+        if counter and self.keeps_chunks:
+            scheme = scheme._replace(segmenter=Segmenter())
         refiner = make_refiner(
             scheme,
             options,
@@ -89,6 +93,7 @@ class Mappers:
             longest=self.longest,
             keep_places=True,
             mark_punctuation="punctuation" in options.break_at,
+            defers=counter is not None and not self.in_order,
         )
         stream = TokenStream(
             counter,
@@ -127,12 +132,14 @@ class Mappers:
         if self.in_order:
             for_chunks, for_keys = room // 8, room * 3 // 4
         else:
-            for_chunks = room * 7 // 8 if self.is_plain else room // 2
+            for_chunks = room * 7 // 8 if self.is_plain or self.keeps_chunks else room // 2
             for_keys = room - for_chunks
         postings = None
         if options.by_document:
             has_heads = options.per_document and options.per_million
-            postings = Postings(options.per_document, options.doc_freq, has_heads)
+            postings = Postings(
+                options.per_document, options.doc_freq, has_heads, options.only_hits
+            )
         groups = None if options.by is None else Groups()
         counter = KeyCounter(for_keys, write, postings, groups, options.window is not None)
         return self._mapper(counter, for_chunks)

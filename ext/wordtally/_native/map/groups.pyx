@@ -5,6 +5,7 @@ from libc.string cimport memcmp, memcpy
 
 from wordtally._native.combine.combiner cimport NUMBER, Combiner
 from wordtally._native.combine.drain cimport drain
+from wordtally._native.core.bits cimport prefetch
 from wordtally._native.core.columns cimport BATCH_BYTES, Key, Numbers, Text, TextBuilder, end_key
 from wordtally._native.core.memory cimport Buffer, append, extend, reserve
 from wordtally._native.reduce.prefixes cimport write_prefix
@@ -61,25 +62,36 @@ cdef class Groups:
 
     def named(self, batches):
         """Yield the batches with names in place of codes, cut to an ordinary size."""
-        cdef TextBuilder builder
-        cdef Text keys
-        cdef Py_ssize_t start, end
+        cdef Py_ssize_t start
+        cdef Text keys, done
         for keys, *columns in batches:
-            start = end = 0
-            while end < keys.rows:
-                builder = TextBuilder()
-                reserve(builder.data, 48 * keys.rows)
-                while end < keys.rows and builder.data.size < BATCH_BYTES:
-                    put_named(self, builder, keys.keys[end])
-                    end_key(builder)
-                    end += 1
-                yield (builder.finish(), *[column.slice(start, end) for column in columns])
-                start = end
+            start = 0
+            while start < keys.rows:
+                done = with_names(self, keys, start)
+                yield (done, *[column.slice(start, start + done.rows) for column in columns])
+                start += done.rows
 
     cdef int clear(self) except -1:
         self.numbers.clear(False)
         self.groups.release()
         return look_up(self) if self.head.size else 0
+
+
+cdef Text with_names(Groups self, Text keys, Py_ssize_t start):
+    """Return the keys from `start` on with names in place of codes, as many as fill a batch."""
+    cdef TextBuilder builder = TextBuilder()
+    cdef Py_ssize_t i
+    reserve(builder.data, 48 * keys.rows)
+    reserve(builder.ends, sizeof(size_t) * keys.rows)
+    for i in range(start, keys.rows):
+        if i + 16 < keys.rows:
+            prefetch(keys.keys[i + 16].data)
+            prefetch(keys.keys[i + 16].data + 32)  # copy() reads that far
+        put_named(self, builder, keys.keys[i])
+        end_key(builder)
+        if builder.data.size >= BATCH_BYTES:
+            break
+    return builder.finish()
 
 
 cdef int refuse_name(size_t size) except -1 with gil:

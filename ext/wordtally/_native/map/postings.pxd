@@ -25,7 +25,7 @@ cdef struct Document:
 # Counts the terms of each document, by the numbers that the combiner gave them.
 @cython.final
 cdef class Postings:
-    cdef bint per_document, doc_freq, has_heads
+    cdef bint per_document, doc_freq, has_heads, skips_empty
     cdef Buffer terms, postings, documents, names
     cdef size_t first  # the first posting of the last document, which is still open
 

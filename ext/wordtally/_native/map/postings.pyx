@@ -21,9 +21,13 @@ cdef class Postings:
     `words` gets (word, count, documents). A document that is cut adds nothing to the last column:
     its words go to `cut`, so that a later merge counts it once. `postings` gets every document.
     If it `has_heads`, `heads` gets each document's head row again, with its running words.
+    If it `skips_empty` documents, a whole one with no terms leaves no row at all.
     """
 
-    def __cinit__(self, bint per_document, bint doc_freq, bint has_heads=False):
+    def __cinit__(
+        self, bint per_document, bint doc_freq, bint has_heads=False, bint skips_empty=False
+    ):
+        self.skips_empty = skips_empty
         self.per_document, self.doc_freq, self.has_heads = per_document, doc_freq, has_heads
         self.terms, self.postings = Buffer(), Buffer()
         self.documents, self.names = Buffer(), Buffer()
@@ -127,11 +131,12 @@ cdef void close(Postings self) noexcept nogil:
         for i in range(self.first, document.end):
             terms[postings[i].term].count += postings[i].count
             terms[postings[i].term].documents += not document.cut
-    if self.per_document or document.cut:
+    if document.cut or self.per_document and not (self.skips_empty and document.end == self.first):
         self.first = document.end
     else:
         self.postings.size = self.first * sizeof(Posting)
         self.documents.size -= sizeof(Document)
+        self.names.size = last_document(self).name_end if self.documents.size else 0
 
 
 cdef tuple term_rows(Postings self, keys, Numbers numbers):

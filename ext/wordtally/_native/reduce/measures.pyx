@@ -46,22 +46,13 @@ def tfidf_weights(Numbers counts not None, Numbers frequencies not None, double 
     return weights
 
 
-def keyness(Numbers in_a not None, Numbers in_b not None, double total_a, double total_b):
-    """(log-likelihood, log ratio). The first is never negative, so its bits order as integers."""
-    cdef Py_ssize_t rows = min(in_a.rows, in_b.rows)
-    cdef Numbers likelihoods = Numbers(rows, True), ratios = Numbers(rows, True)
-    cdef double a, b, rate, terms
-    cdef Py_ssize_t i
-    for i in range(rows):
-        a, b = in_a.values[i], in_b.values[i]
-        rate = (a + b) / (total_a + total_b)
-        terms = a * log(a / (total_a * rate)) if a > 0 else 0
-        terms += b * log(b / (total_b * rate)) if b > 0 else 0
-        (<double*>likelihoods.values)[i] = 2 * terms if terms > 0 else 0
-        (<double*>ratios.values)[i] = log2(
-            ((a if a > 0 else 0.5) / total_a) / ((b if b > 0 else 0.5) / total_b)
-        )
-    return likelihoods, ratios
+cdef inline bint repeats(Numbers counts, Numbers in_a, Numbers in_b, Py_ssize_t i) noexcept:
+    """Whether a pair has the counts of the one before it, as most have once they are ranked."""
+    return (
+        in_b.values[i] == in_b.values[i - 1]
+        and in_a.values[i] == in_a.values[i - 1]
+        and counts.values[i] == counts.values[i - 1]
+    )
 
 
 cdef inline double likelihood_term(double observed, double expected) noexcept:
@@ -80,6 +71,9 @@ def pair_likelihoods(
     cdef Numbers likelihoods = Numbers(rows, True)
     cdef double both, a, b, total, only_a, only_b, neither, terms
     for i in range(rows):
+        if i and repeats(counts, in_a, in_b, i) and running.values[i] == running.values[i - 1]:
+            likelihoods.values[i] = likelihoods.values[i - 1]
+            continue
         both, total = counts.values[i] / window, running.values[i]
         a, b = in_a.values[i], in_b.values[i]
         only_a, only_b = a - both, b - both
@@ -101,6 +95,10 @@ def pair_scores(
     cdef Numbers pmi = Numbers(rows, True), dice = Numbers(rows, True), t = Numbers(rows, True)
     cdef double both, a, b, total
     for i in range(rows):
+        if i and repeats(counts, in_a, in_b, i) and running.values[i] == running.values[i - 1]:
+            pmi.values[i], dice.values[i] = pmi.values[i - 1], dice.values[i - 1]
+            t.values[i] = t.values[i - 1]
+            continue
         both, total = counts.values[i] / window, running.values[i]
         a, b = in_a.values[i], in_b.values[i]
         (<double*>pmi.values)[i] = log2(both * total / (a * b))
