@@ -13,6 +13,7 @@ WORKER = 20 * MB  # the interpreter, the mapped text, and batches in flight
 LEAST_SHARE = 56 * MB  # enough for the longest token
 MOST_ROOM = 32 << 30  # keeps a table's rows countable in 32 bits
 ARROW_WRITER, REMOTE = 88 * MB, 88 * MB
+WEB = 24 * MB  # what reading over HTTP loads
 COMPRESSOR = 16 * MB
 
 

@@ -27,7 +27,7 @@ from wordtally.inputs.reader import Formats
 from wordtally.inputs.sources import Source, versions
 from wordtally.options import Options
 from wordtally.options.formats import FORMATS, RECORDS
-from wordtally.storage.remote import is_url
+from wordtally.storage.remote import is_url, is_web
 from wordtally.storage.runs import DamagedScratch, Run
 from wordtally.tokens.mappers import Mappers
 from wordtally.version import VERSION
@@ -50,7 +50,8 @@ class Corpus(NamedTuple):
         return self.found.sources
 
     def needs(self, options: Options) -> Needs:
-        remote = budget.REMOTE * any(is_url(source.location) for source in self.sources)
+        urls = (source.address for source in self.sources if is_url(source.address))
+        remote = max((budget.WEB if is_web(url) else budget.REMOTE for url in urls), default=0)
         formats = {*self.formats}
         # Any format of the job's kind may turn up in a tar that is read in one pass.
         is_open = any(s.contents and not s.contents.is_surveyed for s in self.sources)

@@ -69,7 +69,9 @@ class Blame(NamedTuple):
         if isinstance(error, TooLong):
             unit = "line" if mappers.scheme.blanks == LINE_ENDS else "token"
             unit = "document" if mappers.scheme.whole else unit
-            raise too_long(frame.source, unit, mappers.longest) from None
+            raise too_long(
+                frame.source, unit, error.args[0] if error.args else mappers.longest
+            ) from None
         if isinstance(error, NotText):
             raise format.invalid(frame) from None
         if callable(mappers.options.tokenizer):

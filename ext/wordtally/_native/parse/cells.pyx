@@ -2,69 +2,12 @@
 cimport cython
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport uint8_t, uint64_t
-from libc.string cimport memchr, memcmp
+from libc.string cimport memcmp
 
-from wordtally._native.core.bits cimport copy, load, rarely, trailing_zeros
+from wordtally._native.core.bits cimport copy, rarely, trailing_zeros
+from wordtally._native.core.kernel cimport kernel
 from wordtally._native.core.memory cimport Borrowed, Buffer, extend, reserve
-from wordtally._native.parse.records cimport bytes_equal
-
-
-cdef inline bint is_mark(const uint8_t* at) noexcept:
-    return at[0] == 0xEF and at[1] == 0xBB and at[2] == 0xBF
-
-
-cdef inline bint is_line_end(uint8_t byte) noexcept:
-    return byte == b"\n" or byte == b"\r"
-
-
-cdef inline bint is_delimiter(Dialect self, const uint8_t* at, const uint8_t* end) noexcept:
-    if self.separator_size == 1:
-        return at[0] == self.separator[0]
-    return at + self.separator_size <= end and not memcmp(at, self.separator, self.separator_size)
-
-
-cdef inline const uint8_t* find_any(
-    const uint8_t* at, const uint8_t* end, uint8_t a, uint8_t b, uint8_t c
-) noexcept:
-    """The first of three bytes in padded text, or `end`."""
-    cdef uint64_t word
-    while at < end:
-        word = load(at)
-        word = bytes_equal(word, a) | bytes_equal(word, b) | bytes_equal(word, c)
-        if word:
-            return min(at + (trailing_zeros(word) >> 3), end)
-        at += 8
-    return end
-
-
-cdef inline const uint8_t* find_quote(const uint8_t* at, const uint8_t* end) noexcept:
-    at = <const uint8_t*>memchr(at, b'"', end - at)
-    return end if at == NULL else at
-
-
-cdef inline const uint8_t* closing_quote(
-    Dialect self, const uint8_t* at, const uint8_t* end, bint* has_escapes
-) noexcept:
-    """The quote that closes a cell whose text goes on at `at`, or `end`."""
-    while at < end:
-        at = find_any(at, end, b'"', b"\\", b"\\") if self.backslashes else find_quote(at, end)
-        if at == end or at[0] == b'"' and (self.backslashes or at + 1 == end or at[1] != b'"'):
-            return at
-        at, has_escapes[0] = at + 2, True
-    return end
-
-
-cdef inline bint starts_cell(Dialect self, const uint8_t* text, const uint8_t* at) noexcept:
-    while True:
-        if self.spaced and at > text and (at - 1)[0] == b" ":
-            at -= 1
-        elif at >= text + 3 and is_mark(at - 3):
-            at -= 3
-        else:
-            break
-    return at == text or is_line_end((at - 1)[0]) or (
-        at >= text + self.separator_size and is_delimiter(self, at - self.separator_size, at)
-    )
+from wordtally._native.tokenize.scanner cimport Scanner
 
 
 @cython.final
@@ -76,53 +19,138 @@ cdef class Dialect:
             raise ValueError("a table needs a delimiter")
         self.delimiter, self.has_quotes = delimiter, has_quotes
         self.backslashes, self.spaced = backslashes, spaced
-        self.separator, self.separator_size = delimiter, len(delimiter)
+        self.quoting = Scanner((b'"\\' if backslashes else b'"') if has_quotes else b"").blanks
+        self.stopping = Scanner(delimiter[:1] + b"\r\n").blanks
 
     def __reduce__(self):
         return Dialect, (self.delimiter, self.has_quotes, self.backslashes, self.spaced)
 
-    cdef int read_row(self, const uint8_t** cursor, const uint8_t* end, Buffer cells) except -1:
+
+cdef inline bint is_mark(const uint8_t* at) noexcept:
+    return at[0] == 0xEF and at[1] == 0xBB and at[2] == 0xBF
+
+
+cdef inline bint is_line_end(uint8_t byte) noexcept:
+    return byte == b"\n" or byte == b"\r"
+
+
+cdef inline bint is_delimiter(Lines self, const uint8_t* at) noexcept:
+    if self.delimiter_size == 1:
+        return at[0] == self.delimiter[0]
+    return at + self.delimiter_size <= self.end and not memcmp(
+        at, self.delimiter, self.delimiter_size
+    )
+
+
+cdef inline const uint8_t* next_in(Lines self, const uint64_t* mask, const uint8_t* at) noexcept:
+    """The first byte from `at` on that a mask marks, or the end."""
+    cdef size_t place = at - self.text, word = place >> 6
+    cdef uint64_t bits = mask[word] >> (place & 63)
+    # The next 64 bytes as one word, so that most cells take no turn of the loop.
+    bits |= mask[word + 1] << 1 << 63 - (place & 63)
+    if bits:
+        return at + trailing_zeros(bits)
+    word += 1
+    while not mask[word]:
+        word += 1
+    return self.text + 64 * word + trailing_zeros(mask[word])
+
+
+cdef inline const uint8_t* line_end(Lines self, const uint8_t* at) noexcept:
+    while at < self.end and not is_line_end(at[0]):
+        at += 1
+    return at
+
+
+cdef inline const uint8_t* closing_quote(Lines self, const uint8_t* at, bint* escapes) noexcept:
+    """The quote that closes a cell whose text goes on at `at`, or the end."""
+    while at < self.end:
+        at = next_in(self, self.quotes, at)
+        if at == self.end:
+            break
+        if at[0] == b'"' and (at[1] != b'"' or self.dialect.backslashes or at + 1 == self.end):
+            return at
+        at, escapes[0] = at + 2, True
+    return self.end
+
+
+cdef inline bint starts_cell(Lines self, const uint8_t* at) noexcept:
+    while at > self.text:
+        if at >= self.text + self.delimiter_size and is_delimiter(self, at - self.delimiter_size):
+            return True
+        if self.dialect.spaced and (at - 1)[0] == b" ":
+            at -= 1
+        elif at >= self.text + 3 and is_mark(at - 3):
+            at -= 3
+        else:
+            return is_line_end((at - 1)[0])
+    return True
+
+
+@cython.final
+cdef class Lines:
+    """data[start:end], which begins at the start of a line."""
+
+    def __cinit__(self, Dialect dialect not None, data, size_t start, size_t end):
+        self.dialect, self.source, self.spare = dialect, Borrowed(data), Buffer()
+        self.delimiter, self.delimiter_size = dialect.delimiter, len(dialect.delimiter)
+        self.text, self.start = self.source.padded(start, end, self.spare), start
+        self.end = self.text + (end - start)
+        cdef size_t words = (end - start) // 64 + 1
+        cdef uint64_t last = <uint64_t>1 << (end - start) % 64
+        self.masks = Buffer(2 * (words + 1) * sizeof(uint64_t))
+        self.quotes = <uint64_t*>self.masks.data
+        self.stops = self.quotes + words + 1
+        kernel.mark_bytes(self.text, words, &dialect.quoting, self.quotes)
+        kernel.mark_bytes(self.text, words, &dialect.stopping, self.stops)
+        self.quotes[words - 1] |= last
+        self.stops[words - 1] |= last
+        self.quotes[words] = self.stops[words] = 0
+
+    cdef int read_row(self, const uint8_t** cursor, Buffer cells) except -1:
         cdef const uint8_t* at = cursor[0]
+        cdef const uint8_t* end = self.end
+        cdef bint spaced = self.dialect.spaced, has_quotes = self.dialect.has_quotes
         cdef Fault fault = SOUND
         cdef Cell* cell
         cells.size = 0
         while True:
-            while rarely(at < end and (self.spaced and at[0] == b" " or is_mark(at))):
+            while rarely(at < end and (spaced and at[0] == b" " or is_mark(at))):
                 at = min(at + (1 if at[0] == b" " else 3), end)
             if rarely(cells.size == MAX_CELLS * sizeof(Cell)):
                 fault, cells.size = TOO_WIDE, cells.size - sizeof(Cell)
             cell = <Cell*>extend(cells, sizeof(Cell))
-            cell.is_quoted, cell.has_escapes = self.has_quotes and at < end and at[0] == b'"', False
+            cell.is_quoted, cell.has_escapes = has_quotes and at < end and at[0] == b'"', False
             if cell.is_quoted:
-                cell.start, cell.end = at + 1, closing_quote(self, at + 1, end, &cell.has_escapes)
+                cell.start, cell.end = at + 1, closing_quote(self, at + 1, &cell.has_escapes)
                 at = min(cell.end + 1, end)
                 if cell.end == end:
                     fault = OPEN_QUOTE
-                elif at < end and not is_line_end(at[0]) and not is_delimiter(self, at, end):
-                    fault, at = STRAY_QUOTE, find_any(at, end, b"\n", b"\r", b"\r")
+                elif at < end and not is_line_end(at[0]) and not is_delimiter(self, at):
+                    fault, at = STRAY_QUOTE, line_end(self, at)
             else:
-                cell.start, at = at, find_any(at, end, self.separator[0], b"\n", b"\r")
-                while rarely(at < end and at[0] > 127 and not is_delimiter(self, at, end)):
-                    at = find_any(at + 1, end, self.separator[0], b"\n", b"\r")
+                cell.start, at = at, next_in(self, self.stops, at)
+                while rarely(at < end and at[0] > 127 and not is_delimiter(self, at)):
+                    at = next_in(self, self.stops, at + 1)
                 cell.end = at
             if at == end or is_line_end(at[0]):
                 cursor[0] = min(at + 1 + (at < end and at[0] == b"\r" and at[1] == b"\n"), end)
                 return fault
-            at += self.separator_size
+            at += self.delimiter_size
 
     cdef int append_cell(self, const Cell* cell, Buffer out) except -1:
         cdef const uint8_t* at = cell.start
-        cdef const uint8_t* stop
-        cdef uint8_t escape = b"\\" if self.backslashes else b'"'
+        cdef const uint8_t* escape
         cdef uint8_t* target = reserve(out, cell.end - at)
         while cell.has_escapes:
-            stop = <const uint8_t*>memchr(at, escape, cell.end - at)
-            if stop == NULL or stop + 1 == cell.end:
+            escape = next_in(self, self.quotes, at)
+            if escape + 1 >= cell.end:
                 break
-            copy(target, at, stop + 1 - at)
-            target += stop - at + (stop[1] != b'"' and stop[1] != escape)
-            target[0] = stop[1]
-            target, at = target + 1, stop + 2
+            copy(target, at, escape + 1 - at)
+            # A backslash before anything else stands for itself.
+            target += escape - at + (escape[1] != b'"' and escape[1] != escape[0])
+            target[0] = escape[1]
+            target, at = target + 1, escape + 2
         copy(target, at, cell.end - at)
         out.size = target + (cell.end - at) - out.data
         return 0
@@ -134,46 +162,47 @@ cdef class Dialect:
         self.append_cell(cell, text)
         return PyUnicode_DecodeUTF8(<const char*>text.data, text.size, errors)
 
-    def row_at(self, data, size_t start, size_t end):
-        """The cells of the first row in data[start:end], and the offset after that row."""
-        cdef Borrowed source = Borrowed(data)
-        cdef Buffer spare = Buffer(), cells = Buffer()
-        cdef const uint8_t* text = source.padded(start, end, spare)
-        cdef const uint8_t* at = text
-        self.read_row(&at, text + (end - start), cells)
+    def row_at(self, size_t offset):
+        """The cells of the row that starts at an offset in the data, and the offset after it."""
+        if not 0 <= <Py_ssize_t>(offset - self.start) <= self.end - self.text:
+            raise ValueError("the offset is outside the lines")
+        cdef const uint8_t* at = self.text + (offset - self.start)
+        cdef Buffer cells = Buffer()
+        self.read_row(&at, cells)
         texts = [
             self.cell_text(<Cell*>cells.data + i, "replace")
             for i in range(cells.size // sizeof(Cell))
         ]
-        return texts, start + (at - text)
+        return texts, self.start + (at - self.text)
 
-    def last_row_end(self, data, size_t start, size_t end, bint quoted):
-        """Where the last whole row in these lines ends, or -1; and whether they end within quotes.
+    def last_row_end(self, bint quoted):
+        """Where the last whole row ends in the data, or -1; and whether the lines end in quotes.
 
-        `quoted` says whether they start within quotes. Only quotes are visited, which is several
-        times faster than reading the cells.
+        `quoted` says whether they start in quotes. Only quotes are visited, which is several times
+        faster than reading the cells.
         """
-        cdef Borrowed source = Borrowed(data)
-        cdef Buffer spare = Buffer()
-        cdef const uint8_t* text = source.padded(start, end, spare)
-        cdef const uint8_t* stop = text + (end - start)
-        cdef const uint8_t* at = text
-        cdef const uint8_t* quote
-        cdef const uint8_t* line
-        cdef Py_ssize_t last = -1
-        cdef bint has_escapes
-        while True:
+        cdef const uint8_t* at = self.text
+        cdef Buffer stretches = Buffer()  # of text outside quotes
+        cdef Cell* outside
+        cdef bint escapes
+        while at <= self.end:
             if quoted:
-                at = closing_quote(self, at, stop, &has_escapes) + 1
-                if at > stop:
-                    return last, True
-                if at < stop and not is_delimiter(self, at, stop):
-                    at = find_any(at, stop, b"\n", b"\r", b"\r")
-            line = quote = find_quote(at, stop) if self.has_quotes else stop
-            while line > at and not is_line_end((line - 1)[0]):
-                line -= 1
-            if line > at:
-                last = start + (line - text)
-            if quote == stop:
-                return last, False
-            at, quoted = quote + 1, starts_cell(self, text, quote)
+                at = closing_quote(self, at, &escapes) + 1
+                if at > self.end:
+                    break
+                if at < self.end and not is_delimiter(self, at):
+                    at = line_end(self, at)
+            outside = <Cell*>extend(stretches, sizeof(Cell))
+            outside.start, outside.end = at, next_in(self, self.quotes, at)
+            at = outside.end
+            quoted = at < self.end and at[0] == b'"' and starts_cell(self, at)
+            at += 1
+        while stretches.size:
+            stretches.size -= sizeof(Cell)
+            outside = <Cell*>(stretches.data + stretches.size)
+            at = outside.end
+            while at > outside.start:
+                if is_line_end((at - 1)[0]):
+                    return self.start + (at - self.text), quoted
+                at -= 1
+        return -1, quoted

@@ -1,4 +1,4 @@
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport int64_t
 
 from wordtally._native.core.memory cimport Buffer, extend
 
@@ -14,10 +14,3 @@ cdef inline int end_document(Buffer text, Buffer ends, bint exact) except -1:
         extend(text, 1)[0] = b"\n"
     (<int64_t*>extend(ends, sizeof(int64_t)))[0] = text.size
     return 0
-
-
-cdef inline uint64_t bytes_equal(uint64_t word, uint8_t byte) noexcept nogil:
-    """The high bit of each byte of the word that equals `byte`."""
-    cdef uint64_t low = 0x7F7F7F7F7F7F7F7F
-    word ^= byte * <uint64_t>0x0101010101010101
-    return ~(((word & low) + low) | word | low)

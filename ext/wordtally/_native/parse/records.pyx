@@ -145,6 +145,13 @@ def holds_nul(data, size_t start, size_t end):
     return memchr(source.data + start, 0, end - start) != NULL
 
 
+cdef inline uint64_t bytes_equal(uint64_t word, uint8_t byte) noexcept nogil:
+    """The high bit of each byte of the word that equals `byte`."""
+    cdef uint64_t low = 0x7F7F7F7F7F7F7F7F
+    word ^= byte * <uint64_t>0x0101010101010101
+    return ~(((word & low) + low) | word | low)
+
+
 def line_ends(data, size_t start, size_t end):
     """Where each line of data[start:end] stops, after its line end and relative to `start`."""
     cdef Borrowed source = Borrowed(data)

@@ -4,9 +4,10 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memchr
 
 from wordtally._native.core.bits cimport rarely
-from wordtally._native.core.memory cimport Borrowed, Buffer, extend
+from wordtally._native.core.columns cimport Numbers
+from wordtally._native.core.memory cimport Buffer, extend
 from wordtally._native.parse.cells cimport MAX_CELLS, OPEN_QUOTE, SOUND, STRAY_QUOTE, TOO_WIDE
-from wordtally._native.parse.cells cimport Cell, Dialect
+from wordtally._native.parse.cells cimport Cell, Lines
 from wordtally._native.parse.records cimport end_document, packed
 
 FAULTS = {
@@ -46,20 +47,18 @@ cdef class RowParser:
     gives a column. A row that may be no record is put to a judge: see `parse`.
     """
 
-    cdef Dialect dialect
     cdef size_t width
-    cdef list texts, values
+    cdef Numbers texts, values
     cdef bint exact, doubts_quotes
     cdef bytes errors
     cdef uint8_t labels[4096]  # by label_bit
     cdef Buffer cells
 
     def __cinit__(
-        self, Dialect dialect not None, labels, texts, values, *,
-        bint exact, bint doubts_quotes, str errors not None,
+        self, labels, texts, values, *, bint exact, bint doubts_quotes, str errors not None
     ):
-        self.dialect, self.width, self.cells = dialect, len(labels), Buffer()
-        self.texts, self.values, self.errors = list(texts), list(values), errors.encode()
+        self.width, self.cells, self.errors = len(labels), Buffer(), errors.encode()
+        self.texts, self.values = Numbers.of(texts), Numbers.of(values)
         self.exact, self.doubts_quotes = exact, doubts_quotes
         cdef bytes label
         for label in [text.encode() for text in labels if text]:
@@ -86,53 +85,50 @@ cdef class RowParser:
                 return True
         return False
 
-    def parse(self, data, size_t start, size_t end, judge):
+    def parse(self, Lines lines not None, judge):
         """Return (text, ends), the columns, and how many records lack each cell of `texts`.
 
         The judge's methods get the offsets of a row: `malformed(start, end, why, records before)`,
         `spans_lines(start, end)` if quotes are in doubt, and `is_record(start, end, cells, records
         before)` for an unusual row.
         """
-        cdef Borrowed source = Borrowed(data)
-        cdef Buffer spare = Buffer(), text = Buffer(end - start + 64), ends = Buffer()
-        cdef const uint8_t* first = source.padded(start, end, spare)
-        cdef const uint8_t* at = first
-        cdef const uint8_t* row
-        cdef const uint8_t* stop = first + (end - start)
+        cdef Buffer text = Buffer(lines.end - lines.text + 64), ends = Buffer()
+        cdef const uint8_t* at = lines.text
+        cdef size_t start, end = lines.start
         cdef const Cell* cells
-        cdef size_t n, i, index, records = 0
+        cdef size_t n, index, records = 0
+        cdef Py_ssize_t i
         cdef bint has_line
         cdef int fault
-        cdef list columns = [[] for _ in self.values], lacking = [0] * len(self.texts)
-        while at < stop:
-            row = at
-            fault = self.dialect.read_row(&at, stop, self.cells)
+        cdef list columns = [[] for _ in range(self.values.rows)], lacking = [0] * len(self.texts)
+        while at < lines.end:
+            fault = lines.read_row(&at, self.cells)
+            start, end = end, lines.start + (at - lines.text)
             cells, n = <const Cell*>self.cells.data, self.cells.size // sizeof(Cell)
             if rarely(fault != SOUND):
-                why = FAULTS[fault]
-                judge.malformed(start + (row - first), start + (at - first), why, records)
+                judge.malformed(start, end, FAULTS[fault], records)
                 continue
             if self.doubts_quotes and self.spans_lines(cells, n):
-                judge.spans_lines(start + (row - first), start + (at - first))
+                judge.spans_lines(start, end)
             if rarely(self.is_unusual(cells, n)):
-                found = [self.dialect.cell_text(cells + i, "replace") for i in range(n)]
-                if not judge.is_record(start + (row - first), start + (at - first), found, records):
+                found = [lines.cell_text(cells + i, "replace") for i in range(n)]
+                if not judge.is_record(start, end, found, records):
                     continue
             has_line = False
-            for i in range(len(self.texts)):
-                index = self.texts[i]
+            for i in range(self.texts.rows):
+                index = self.texts.values[i]
                 if index >= n:
                     lacking[i] += 1
                     continue
                 if has_line:
                     extend(text, 1)[0] = b"\n"
-                self.dialect.append_cell(cells + index, text)
+                lines.append_cell(cells + index, text)
                 has_line = True
             end_document(text, ends, self.exact)
-            for i in range(len(self.values)):
-                index = self.values[i]
+            for i in range(self.values.rows):
+                index = self.values.values[i]
                 (<list>columns[i]).append(
-                    self.dialect.cell_text(cells + index, self.errors)
+                    lines.cell_text(cells + index, self.errors)
                     if index < n and cells[index].start < cells[index].end else None
                 )
             records += 1

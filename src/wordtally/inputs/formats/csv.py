@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from wordtally._native.parse.cells import Dialect
+from wordtally._native.parse.cells import Dialect, Lines
 from wordtally._native.parse.records import count_lines, holds_nul
 from wordtally._native.parse.rows import RowParser
 from wordtally.compression import split_extensions
@@ -60,11 +60,11 @@ class Csv(PlainFormat):
         source, fields = top.source, text_fields(self.options)
         usual = "\t,;" if split_extensions(source.path)[0] == ".tsv" else ",;\t"
         delimiters, starts = self.options.delimiter or usual, [0]
+        readings = [Lines(self._dialect(each, False), top.data, 0, top.end) for each in delimiters]
 
         def rows() -> Iterator[list[list[str]]]:
             while starts[-1] < top.end:
-                dialects = (self._dialect(delimiter, False) for delimiter in delimiters)
-                found = [dialect.row_at(top.data, starts[-1], top.end) for dialect in dialects]
+                found = [lines.row_at(starts[-1]) for lines in readings]
                 yield [[_unquoted(cell) for cell in cells] for cells, _ in found]
                 starts.append(max(end for _, end in found))
 
@@ -72,11 +72,11 @@ class Csv(PlainFormat):
             if not (header := find_header(source.label, rows(), fields[0])):
                 return None
             start, delimiter = starts[header.row], delimiters[header.reading]
-            cells = self._dialect(delimiter, False).row_at(top.data, start, top.end)[0]
+            cells = readings[header.reading].row_at(start)[0]
             dialect = self._dialect(
                 delimiter, len(cells) > 1 and cells[1][:1] == " " and is_spaced(cells)
             )
-            cells, end = dialect.row_at(top.data, start, top.end)
+            cells, end = Lines(dialect, top.data, 0, top.end).row_at(start)
             labels = [cell.strip() for cell in cells]
             texts, values = (
                 [column_of(source.label, labels, field) for field in wanted]
@@ -91,22 +91,19 @@ class Csv(PlainFormat):
 
     def _whole_rows(self, frames: Iterator[Frame], layout: Layout) -> Iterator[Frame]:
         """Frames of whole lines, as frames of whole rows."""
-        held, line, is_quoted = bytearray(), 0, False
-        for frame in frames:
-            source, data, start, end, offset, last, *_ = frame
-            line = line if held else frame.line or 0
-            cut, is_quoted = layout.dialect.last_row_end(data, start, end, is_quoted)
-            cut = end if last else max(cut, start)
-            if (held and cut > start) or last or len(data) > 2 * (end - start) + PADDING:
-                rows = b"".join([held, memoryview(data)[start:cut], bytes(PADDING)])
-                frame = Frame(source, rows, 0, len(rows) - PADDING, offset - len(held), last, line)
-            else:
-                frame = frame._replace(end=cut)
-            if cut > start or last:
-                yield frame._replace(state=layout)
-                line = line + count_lines(frame.data, frame.start, frame.end) if cut < end else 0
+        held, line, is_quoted = bytearray(), 0, False  # the start of a row, and the lines before it
+        for source, data, start, end, offset, last, before, *_ in frames:
+            cut, is_quoted = Lines(layout.dialect, data, start, end).last_row_end(is_quoted)
+            cut, text = end if last else cut, memoryview(data)
+            if cut >= 0:
+                rows = b"".join([held, text[start:cut], bytes(PADDING)])
+                line, size = line if held else before or 0, len(rows) - PADDING
+                yield Frame(source, rows, 0, size, offset - len(held), last, line, layout)
+                line += count_lines(rows, 0, size) if cut < end else 0
                 held = bytearray()
-            held += memoryview(data)[cut:end]
+            elif not held:
+                line = before or 0
+            held += text[max(cut, start) : end]
             if len(held) > self.cutter.limit:  # a quote that is never closed takes in all the rest
                 raise InputError(
                     f"{self.cutter.too_long(source)}. If the quote on line {line + 1} is never"
@@ -121,7 +118,6 @@ class Csv(PlainFormat):
                 raise self.invalid(frame)
             frame = frame._replace(data=bytes(frame.data).replace(b"\0", b" "))
         parser = RowParser(
-            dialect,
             labels,
             texts,
             values,
@@ -131,7 +127,7 @@ class Csv(PlainFormat):
         )
         judge = _Judge(self, frame)
         try:
-            packed, columns, lacking = parser.parse(frame.data, frame.start, frame.end, judge)
+            packed, columns, lacking = parser.parse(Lines(dialect, *frame[1:4]), judge)
         except UnicodeDecodeError:
             raise self.invalid(frame) from None
         fields = column_fields(options)
