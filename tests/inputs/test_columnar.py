@@ -1,6 +1,7 @@
 """Parquet and Arrow give what the same records give as JSON lines."""
 
 import json
+import os
 import random
 import tarfile
 import zipfile
@@ -10,7 +11,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import output, rounds, write
+from helpers import output, rounds, run, write
 
 import wordtally as wt
 
@@ -105,14 +106,16 @@ def test_maps(name):
 
 def test_partitions_are_columns():
     for folder, text in [("pt%2DBR/year=1", "mar"), ("__HIVE_DEFAULT_PARTITION__/year=2", "sea")]:
-        pq.write_table(pa.table({"text": [text]}), write(f"t/lang={folder}/part.parquet", ""))
-    assert rows("t", by="lang") == [("", "sea", "1"), ("pt-BR", "mar", "1")]
-    assert rows("t", where="year>1") == [("sea", "1")]
+        pq.write_table(pa.table({"text": [text]}), write(f"hive/lang={folder}/part.parquet", ""))
+    assert rows("hive", by="lang") == [("", "sea", "1"), ("pt-BR", "mar", "1")]
+    assert rows("hive", where="year>1") == [("sea", "1")]
     assert (
-        wt.count("t", field="year") == wt.count("t", field="year[]") == wt.Tally({"1": 1, "2": 1})
+        wt.count("hive", field="year")
+        == wt.count("hive", field="year[]")
+        == wt.Tally({"1": 1, "2": 1})
     )
     with pytest.raises(wt.InputError, match="lang, text, year"):
-        wt.count("t", field="body")
+        wt.count("hive", field="body")
 
 
 def test_a_value_that_no_path_fits_is_an_error():
@@ -129,6 +132,21 @@ def test_invalid_bytes(field):
     with pytest.raises(wt.InputError, match="invalid UTF-8"):
         wt.count("a.parquet", field=field)
     assert output("count", "a.parquet", "--field", field, "--errors", "replace") == "caf\ufffd\t1\n"
+
+
+def test_pandas_is_never_imported():
+    """It would take a large part of a small budget."""
+    rng = random.Random(0)
+    table = pa.Table.from_pylist([random_record(rng) for _ in range(50)], SCHEMA)
+    table = table.append_column("score", pa.array([0.5, float("nan")] * 25))
+    pq.write_table(table, write("k=v/a.parquet", ""))
+    fields = [f"--field={name}" for name in ("text", "lang", "score", "k", "m[].content")]
+    for more in ([], ["--where", "m[].role=a"]):
+        done = run(
+            "count", "k=v", *fields, *more, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+        )
+        assert ("0.5" in done.stdout, "pyarrow" in done.stderr) == (True, True)
+        assert "pandas" not in done.stderr
 
 
 def test_a_stream_whose_dictionary_changes():

@@ -82,6 +82,13 @@ def test_csv_keeps_words_apart_and_runs_none():
     assert found.split() == ["word,count", "',1", "''@bob,1", "'tis,1", "'=1,1", "'@bob,1"]
 
 
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_a_long_word_is_written_in_parts(format):
+    tally = wt.count_texts(["a " + '\x01é"' * 300_000 + " b b"])
+    tally.save(f"a.{format}")
+    assert READERS[format][0](f"a.{format}").rows() == list(tally.items())
+
+
 def test_sixteen_columns():
     batch = tuple(Numbers.of([n]) for n in range(16))
     line = separated(b" ", ["raw"] * 16).formatter()(batch)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from wordtally.batches import Batch
 from wordtally.outputs.lines import Layout
 from wordtally.storage.blobs import BlobWriter
 from wordtally.storage.parts import PartOutlet
@@ -17,7 +18,17 @@ class AsRuns(NamedTuple):
 Form = Layout | AsRuns | None  # chunks of text, runs, or batches
 
 
+class _TextOutlet(PartOutlet):
+    def __init__(self, blob: BlobWriter, layout: Layout) -> None:
+        super().__init__(blob, layout.formatter())
+        self.layout = layout
+
+    def add(self, batch: Batch) -> None:
+        for text in self.layout.parts(batch, self.format):
+            self.write(text)
+
+
 def outlet_for(blob: BlobWriter, form: Form) -> PartOutlet | RunOutlet:
     if isinstance(form, Layout):
-        return PartOutlet(blob, form.formatter())
+        return _TextOutlet(blob, form)
     return RunOutlet(blob, ordered=form is not None and form.ordered)

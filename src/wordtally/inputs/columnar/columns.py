@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from wordtally._native.parse.records import pack_arrow
+from wordtally._native.parse.records import pack_arrow, pack_strings
 from wordtally.errors import import_extra
 from wordtally.inputs.frames import Documents
 from wordtally.inputs.paths import EACH, Path, WrongShape
@@ -25,6 +25,21 @@ class Irregular(Exception):
 def compute() -> Any:
     """Return pyarrow.compute, which is slow to import, and which plain strings do not need."""
     return import_extra("pyarrow.compute", "arrow")
+
+
+def binary_of(texts: Sequence[str | None]) -> Any:
+    """Return these strings as a binary array.
+
+    pyarrow imports pandas, if it can, to convert any Python value. That takes 50 MB.
+    """
+    data, ends = pack_strings(texts, 1 << 62, True)
+    valid = int("0" + "".join("0" if text is None else "1" for text in reversed(texts)), 2)
+    buffers = (
+        valid.to_bytes(len(texts) // 8 + 1, "little"),
+        bytes(8) + pa.py_buffer(ends).to_pybytes(),
+        data,
+    )
+    return pa.Array.from_buffers(pa.large_binary(), len(texts), [*map(pa.py_buffer, buffers)])
 
 
 def is_list(kind: Any) -> bool:
@@ -70,17 +85,17 @@ def strings_of(array: Any, metadata: Metadata = None) -> Any:
     if pa.types.is_nested(array.type):
         raise WrongShape(f"holds {array.type}, which is not text")
     if pa.types.is_floating(array.type):  # NaN is a missing value
-        array = pa.array(array.to_pylist(), array.type, from_pandas=True)
+        array = array.cast(pa.float32()) if array.type == pa.float16() else array
+        array = compute().if_else(compute().is_nan(array), pa.nulls(1, array.type)[0], array)
     if array.type in (pa.float64(), pa.uuid()):
-        texts = [None if value is None else str(value) for value in array.to_pylist()]
-        return pa.array(texts, pa.large_binary())
+        return binary_of([None if value is None else str(value) for value in array.to_pylist()])
     if not any(word in str(array.type) for word in ("string", "binary")):
         array = array.cast(pa.large_string())
     return array.cast(pa.large_binary())
 
 
 def _line_end() -> Any:
-    return pa.scalar(b"\n", pa.large_binary())
+    return binary_of(["\n"])[0]
 
 
 def _lines_of_items(lists: Any, path: Path) -> Any:
@@ -88,15 +103,18 @@ def _lines_of_items(lists: Any, path: Path) -> Any:
     pc, (items, lengths) = compute(), items_of(lists)
     texts = strings_at(items, path, lists.type.field(0).metadata).cast(pa.large_binary())
 
-    def running(counts: Any) -> Any:
-        return pa.concat_arrays([pa.array([0]), pc.cumulative_sum(counts.cast(pa.int64()))])
+    zero = pa.Array.from_buffers(pa.int64(), 1, [None, pa.py_buffer(bytes(8))])
 
-    offsets, has_text = running(lengths.fill_null(0)), lengths.is_valid()
+    def running(counts: Any) -> Any:
+        counts = counts.cast(pa.int64()).fill_null(zero[0])
+        return pa.concat_arrays([zero, pc.cumulative_sum(counts)])
+
+    offsets, has_text = running(lengths), lengths.is_valid()
     if texts.null_count:
         offsets, texts = running(texts.is_valid()).take(offsets), texts.drop_null()
-        has_text = pc.or_(pc.equal(lengths, 0), pc.greater(offsets[1:], offsets[:-1]))
+        has_text = pc.or_(pc.equal(lengths, zero[0]), pc.greater(offsets[1:], offsets[:-1]))
     joined = pc.binary_join(pa.LargeListArray.from_arrays(offsets, texts), _line_end())
-    return pc.if_else(has_text, joined, None)
+    return pc.if_else(has_text, joined, binary_of([None])[0])
 
 
 def strings_at(array: Any, path: Path, metadata: Metadata = None) -> Any:
@@ -164,7 +182,7 @@ def slices(array: Any, step: int) -> Iterator[tuple[Any, int]]:
 def arrow_documents(strings: Any, exact: bool) -> Documents:
     """Return the documents in a binary array. A null is an empty one."""
     if strings.null_count:
-        strings = strings.fill_null(b"")
+        strings = strings.fill_null(binary_of([""]).cast(strings.type)[0])
     _, offsets, data = strings.buffers()
     width = 4 if strings.type == pa.binary() else 8
     offsets = offsets.slice(width * strings.offset)

@@ -14,6 +14,7 @@ DICTIONARY_ENCODINGS = (2, 8)
 
 
 class Page(NamedTuple):
+    start: int  # of what follows its header
     size: int
     stored: int
     values: int
@@ -65,12 +66,12 @@ def pages_of(file: BinaryIO, chunk: Any) -> Iterator[Page]:
         header = _struct(file)
         try:
             size, stored = header[2], header[3]
-            at = file.tell() + stored
+            start, at = file.tell(), file.tell() + stored
             if found := header.get(DICTIONARY_HEADER):
-                yield Page(size, stored, found[1], True, False)
+                yield Page(start, size, stored, found[1], True, False)
             elif found := header.get(DATA_HEADER) or header.get(DATA_HEADER_2):
                 encoding = found[2 if DATA_HEADER in header else 4]
                 values += found[1]
-                yield Page(size, stored, found[1], False, encoding in DICTIONARY_ENCODINGS)
+                yield Page(start, size, stored, found[1], False, encoding in DICTIONARY_ENCODINGS)
         except (KeyError, TypeError):
             raise _damaged() from None

@@ -4,10 +4,11 @@ Paths that follow the schema are taken a column at a time. For any other, and to
 items of a list, the rows become Python objects and go the way of JSON.
 """
 
+import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import islice
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import unquote
 
 from wordtally._native.tokenize.repair import is_utf8
@@ -17,6 +18,7 @@ from wordtally.inputs.columnar.columns import (
     Metadata,
     arrow_documents,
     as_lines,
+    binary_of,
     decoded,
     is_list,
     items_of,
@@ -29,10 +31,18 @@ from wordtally.inputs.fields import Fields, Row
 from wordtally.inputs.formats.limits import Limits
 from wordtally.inputs.frames import RECORD_STEP, Documents, Piece
 from wordtally.inputs.paths import EACH, Path, WrongShape, parse_path
+from wordtally.inputs.sources import Source
+from wordtally.storage.remote import is_url
 
 BATCH = 4 * RECORD_STEP  # the usual size of a batch, once it has expanded
 COPIES, OBJECT_COPIES = 3, 10  # of a row in memory: as columns, and as Python objects
 NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+def direct(file: BinaryIO, source: Source) -> Any:
+    """Return a context in which pyarrow reads a local file itself, which saves it a copy."""
+    is_local = source.is_seekable and not source.member and not is_url(source.address)
+    return pa.OSFile(os.fsencode(source.location)) if is_local else nullcontext(file)
 
 
 def owns(piece: Piece, place: int, places: int) -> bool:
@@ -106,7 +116,7 @@ class Records:
     def _strings(self, rows: Any, field: str) -> Any:
         path = self.paths[field]
         if len(path) == 1 and path[0] in self.partitions:
-            return pa.array([self.partitions[str(path[0])]] * len(rows), pa.large_binary())
+            return pa.repeat(binary_of([self.partitions[str(path[0])]])[0], len(rows))
         if not path or path[0] is EACH or path[0] in self.partitions:
             raise Irregular
         if (index := rows.type.get_field_index(path[0])) < 0:

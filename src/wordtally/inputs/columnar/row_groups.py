@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any, BinaryIO
 
+from wordtally._native.parse.dictionaries import longest_entry
 from wordtally.errors import import_extra
-from wordtally.inputs.columnar.columns import VALUE_BYTES, compute, pa, value_lengths
+from wordtally.inputs.columnar.columns import VALUE_BYTES, pa
 from wordtally.inputs.columnar.pages import pages_of
 from wordtally.inputs.columnar.records import BATCH, COPIES, Records, owns
 from wordtally.inputs.formats.limits import Limits
@@ -34,7 +35,10 @@ def _selected(schema: Any, path: Path) -> str | None:
 class RowGroups:
     def __init__(self, file: BinaryIO, limits: Limits) -> None:
         self.file, self.limits = file, limits
-        self.parquet = self._open()
+        self.parquet = pq.ParquetFile(
+            file, buffer_size=BUFFER, pre_buffer=False, page_checksum_verification=True
+        )
+        self.has_budget = bool(limits.options.memory or limits.options.scheduler)
         schema = self.parquet.schema_arrow
         self.records = Records(schema, limits)
         selected = {_selected(schema, path) for path in self.records.paths.values()}
@@ -45,15 +49,6 @@ class RowGroups:
             if any(f"{column.path}.".startswith(f"{name}.") for name in self.columns)
         ]
         self.most = min(limits.room // (2 * COPIES), LARGEST_BATCH)  # bytes in a batch
-
-    def _open(self, **options: Any) -> Any:
-        return pq.ParquetFile(
-            self.file,
-            buffer_size=BUFFER,
-            pre_buffer=False,
-            page_checksum_verification=True,
-            **options,
-        )
 
     def documents(self, piece: Piece) -> Iterator[tuple[int, Documents]]:
         """Yield the documents of a piece's groups, each after the number of rows before them."""
@@ -73,11 +68,11 @@ class RowGroups:
 
     def _batch_rows(self, index: int, group: Any) -> int:
         """Return how many rows to read at a time, or refuse a group that cannot fit."""
-        chunks = {leaf: group.column(leaf) for leaf in self.leaves}
-        size = sum(c.total_uncompressed_size + VALUE_BYTES * c.num_values for c in chunks.values())
+        chunks = [group.column(leaf) for leaf in self.leaves]
+        size = sum(c.total_uncompressed_size + VALUE_BYTES * c.num_values for c in chunks)
         rows = max(1, BATCH * group.num_rows // max(size, VALUE_BYTES * group.num_rows))
         held = widest = 0  # for pages, and for the widest rows
-        for leaf, chunk in chunks.items():
+        for chunk in chunks:
             values = -(-chunk.num_values // group.num_rows)  # in a row, on average
             longest = 0
             if size > self.most or "DELTA_BYTE_ARRAY" in chunk.encodings:
@@ -85,7 +80,7 @@ class RowGroups:
                 held += for_pages
                 self.limits.hold(held, f"a page of row group {index}")
             if chunk.physical_type == "BYTE_ARRAY":
-                longest = max(longest, self._longest_repeated(index, leaf, chunk, rows * values))
+                longest = max(longest, self._longest_repeated(index, chunk, rows * values))
             widest += values * (VALUE_BYTES + longest)
             # A batch has one row at least, and one row may repeat a value any number of times.
             if values > 1 and "DELTA_BYTE_ARRAY" not in chunk.encodings:
@@ -110,7 +105,7 @@ class RowGroups:
                 longest = max(longest, page.size // (1 if shares_prefixes else page.values or 1))
         return dictionary + largest, longest
 
-    def _longest_repeated(self, index: int, leaf: int, chunk: Any, in_batch: int) -> int:
+    def _longest_repeated(self, index: int, chunk: Any, in_batch: int) -> int:
         """Return the length of the longest value in a dictionary, or 0 if it cannot matter.
 
         A value is stored once however often it is used, so the file's size says nothing of this.
@@ -123,14 +118,15 @@ class RowGroups:
         uses = sum(page.values for page in takewhile(lambda page: page.uses_dictionary, pages))
         if first.size * (1 + uses - first.values) <= self.most:
             return 0
-        self.limits.hold(4 * first.size, f"a page of row group {index}")
-        probe = self._open(metadata=self.parquet.metadata, read_dictionary=[leaf]).reader
-        for batch in probe.iter_batches(1, [index], [leaf], use_threads=False):
-            array = batch.column(0)
-            while pa.types.is_nested(array.type):
-                array = array.field(0) if pa.types.is_struct(array.type) else array.values
-            if not pa.types.is_dictionary(array.type):
-                break
-            if len(array.dictionary):
-                return int(compute().max(value_lengths(array.dictionary)).as_py())
-        return first.size
+        if first.size > BUFFER and not self.has_budget:  # it would be expanded twice
+            return first.size // (first.values or 1)
+        self.limits.hold(first.size + first.stored, f"a page of row group {index}")
+        self.file.seek(first.start)
+        page = self.file.read(first.stored)
+        if chunk.compression != "UNCOMPRESSED":
+            codec = "lz4_raw" if chunk.compression == "LZ4" else chunk.compression
+            try:
+                page = pa.decompress(page, first.size, codec)
+            except (OSError, ValueError):  # Hadoop's LZ4 has no codec of its own in pyarrow
+                return first.size
+        return longest_entry(page)

@@ -19,8 +19,10 @@ class Arrow(TableFormat):
         self, file: BinaryIO, limits: Limits, piece: Piece
     ) -> Iterator[tuple[int, Documents]]:
         from wordtally.inputs.columnar.messages import Messages
+        from wordtally.inputs.columnar.records import direct
 
-        return Messages(file, limits).documents(piece)
+        with direct(file, piece.source) as file:
+            yield from Messages(file, limits).documents(piece)
 
 
 FORMAT = Arrow

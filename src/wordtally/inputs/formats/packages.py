@@ -16,6 +16,7 @@ MOST_DEPTH = 1000
 LONGEST_TAG = 4 << 20  # Expat holds a tag or a comment whole
 STEP = 64 << 10
 ELEMENT_BYTES = 1000  # in memory, for an element that is kept with its attributes
+DIRECTORY_COPIES = 16  # of the list of parts, once it is objects
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"  # Office keeps an encrypted file in its older container
 TYPES = "[Content_Types].xml"
 
@@ -70,12 +71,20 @@ def resolve(base: str, link: str) -> str:
     return posixpath.normpath(path).lstrip("/")
 
 
+def _directory_size(file: BinaryIO) -> int:
+    """Return the size of a zip file's list of parts, from the record at its end."""
+    file.seek(max(0, file.seek(0, 2) - (1 << 16) - 22))
+    record = file.read().rpartition(b"PK\x05\x06")
+    return int.from_bytes(record[2][8:12], "little") if record[1] else 0
+
+
 class Package:
     def __init__(self, file: BinaryIO, limits: Limits) -> None:
         if file.read(4) == OLE_SIGNATURE:
             raise Damaged("it is encrypted, or in an older format; save a copy that is neither")
         self.limits, self.expanded = limits, 0
         self.most = max(MOST_BYTES, MOST_TIMES * file.seek(0, 2))
+        limits.hold(DIRECTORY_COPIES * _directory_size(file), "its list of parts")
         try:
             self.archive = zipfile.ZipFile(file)
         except zipfile.BadZipFile:

@@ -22,9 +22,11 @@ class Parquet(TableFormat):
     def documents(
         self, file: BinaryIO, limits: Limits, piece: Piece
     ) -> Iterator[tuple[int, Documents]]:
+        from wordtally.inputs.columnar.records import direct
         from wordtally.inputs.columnar.row_groups import RowGroups
 
-        return RowGroups(file, limits).documents(piece)
+        with direct(file, piece.source) as file:
+            yield from RowGroups(file, limits).documents(piece)
 
 
 FORMAT = Parquet

@@ -1,0 +1,3 @@
+from typing import Any
+
+def longest_entry(page: Any) -> int: ...
