@@ -54,7 +54,6 @@ class Driver:
         self.started = time.monotonic()
         self.counters: Counter[str] = Counter()
         self.warnings: list[str] = []  # said even when all else is quiet
-        self.merged_rows = 0  # the distinct keys that the last stage saw
 
     def _fan_in(self, runs: Sequence[Run]) -> int:
         """Return how many runs one merge can take. Each holds two blocks, and one decoded."""
@@ -95,7 +94,6 @@ class Driver:
 
     def _conclude(self, stage: Stage, runs: list[Run], rows: int, total: int) -> None:
         self.meter.finish()
-        self.merged_rows = rows
         if stage.census is not None:
             self.counters["distinct"] = rows
         if total != (expected := sum(run.total for run in runs)):
