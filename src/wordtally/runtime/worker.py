@@ -54,12 +54,12 @@ class Host:
 
     def serve(self) -> None:
         while True:
-            request, argument = self.channel.receive()
             try:
+                request, argument = self.channel.receive()
                 self._reply(DONE, getattr(self, request)(argument))
             except (Error, MemoryError, OverflowError) as error:
                 self._reply(FAILED, error)
-            except BaseException as error:
+            except BaseException as error:  # if the driver has gone, this reply ends the worker
                 self._reply(FAILED, unexpected(error))
 
 

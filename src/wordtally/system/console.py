@@ -13,8 +13,9 @@ from wordtally.system.files import write_all
 def use_utf8() -> None:
     """Make print() write what it writes on Linux. Windows would use a code page, and CR LF."""
     if sys.platform == "win32":
-        for stream in (sys.stdout, sys.stderr):
-            if hasattr(stream, "reconfigure"):
+        streams: list[Any] = [sys.stdout, sys.stderr]
+        for stream in streams:
+            with suppress(AttributeError, OSError):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
 

@@ -63,10 +63,9 @@ def live(serve: Serve | str, link: Link, parent: int) -> NoReturn:
     status = 1
     try:
         die_with_parent(parent)
-        with suppress(OSError, ValueError):
-            os.dup2(2, 1)  # what a user's function prints must not land among the results
-            if hasattr(sys.stdout, "reconfigure"):
-                sys.stdout.reconfigure(line_buffering=True)
+        sys.stdout = sys.stderr  # what a user's function prints must not land among the results
+        with suppress(OSError):
+            os.dup2(2, 1)
         if isinstance(serve, str):
             module, _, name = serve.partition(":")
             serve = getattr(import_module(module), name)

@@ -13,7 +13,10 @@ GENERATED = ("/proc/", "/sys/")  # the sizes of files here mean nothing
 
 def with_slashes(path: str) -> str:
     """Return a local path or glob with / between its parts, as all names in results have."""
-    return path.replace("\\", "/") if WINDOWS and not path.startswith("\\\\?\\") else path
+    if not WINDOWS:
+        return path
+    path = path.replace("\\", "/")
+    return "/" + path[7:] if path.startswith("//?/UNC/") else path.removeprefix("//?/")
 
 
 def needs_a_drive(path: str) -> bool:
