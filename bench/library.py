@@ -12,6 +12,10 @@ def count(source, target, **options):
     wt.count(source, output=target, **options)
 
 
+def collocations(source, target, **options):
+    wt.collocations(source, output=target, **options)
+
+
 def merge(source, target, **options):
     wt.merge(source, output=target, **options)
 
