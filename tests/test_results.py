@@ -120,6 +120,7 @@ def test_results_with_groups():
     assert list(pickle.loads(pickle.dumps(table))) == rows
     table.save("a.tally")
     assert list(wt.merge(["a.tally", table])) == [(g, word, 2 * n) for g, word, n, _ in rows]
+    assert next(iter(wt.merge([table], totals=True))) == ("0", 36, 8)
     assert [row[0] for row in wt.compare(table)._preview] == [row[0] for row in first]
     with pytest.raises(wt.InputError, match="--by differs"):
         wt.merge([table, {"w1": 1}])

@@ -132,6 +132,17 @@ def test_each_group_against_the_rest(seed):
         assert [r[1:] for r in top if r[0] == name] == [r for r in own if r[1] + r[2] >= 2][:3]
 
 
+def test_listed_phrases_are_set_against_the_running_words():
+    name = write_groups({"x": "a b b b", "y": "a a c", "z": "c"})
+    x, y, rest = Counter("abbb"), Counter("aac"), Counter("aacc")
+    sides = [wt.count(name, where=f"g={group}", only=["a"]) for group in "xy"]
+    assert_keyness(list(wt.compare(*sides)), keyness(x, y, ["a"]))
+    with pytest.raises(wt.InputError, match="--only differs"):
+        wt.compare(sides[0], {"a": 1, "b": 1})
+    rows = wt.compare(wt.count(name, by="g", only=["a"]))
+    assert_keyness([row[1:] for row in rows if row[0] == "x"], keyness(x, rest, ["a"]))
+
+
 def test_sides_that_cannot_be_compared():
     output("count", write_groups({"x": "a", "y": ""}), "--by", "g", "-o", "g.tally")
     output("count", "a.jsonl", "-o", "a.tally")

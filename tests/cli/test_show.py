@@ -91,6 +91,14 @@ def test_a_word_that_was_cut_is_not_said_to_be_absent():
     assert "b is not in this tally, but may be in its corpus" in done.stderr
 
 
+def test_a_tally_of_listed_phrases():
+    name = saved("At low tide, we sail.", only=["low tide", "sail"], **W)
+    done = run("show", name, "Low tide!", "we")
+    assert done.stdout == "low tide\t1\nwe\t0\n" and "we is not in this tally" in done.stderr
+    assert output("show", name, "--only", write("only.txt", "LOW tide")) == "low tide\t1\n"
+    assert output("show", name, "--prefix", "Low, t") == "low tide\t1\n"
+
+
 def test_prefix_and_only():
     name = saved("Harbour harbours harp harp tide", lower=True)
     assert output("show", name, "--prefix", "HAR", "--top", 2) == "harp\t2\nharbour\t1\n"

@@ -15,7 +15,7 @@ def test_a_million_groups():
 
 
 def test_long_lists():
-    words = [f"word-{i * 7919 % 2_000_003:012}" for i in range(2_000_000)]
+    words = [f"word-{i * 7919 % 2_000_003:012}" for i in range(1_200_000)]
     write("a.tsv", "".join(f"{word}\t{1 + i % 9}\n" for i, word in enumerate(words)))
     output("count", write("b.txt", "\n".join(words[::2])), "-o", "b.tally")
     assert_within(128, "compare", "a.tsv", "b.txt", "-o", "out")

@@ -66,6 +66,17 @@ def test_shards_of_other_content_with_equal_names_and_sizes():
     assert wt.merge(halves("mon", "copy")) == {"same": 100_000, "mon": 1}
 
 
+@pytest.mark.parametrize("format", ["zip", "gztar"])
+def test_shards_of_archives(format):
+    for day in ("mon", "tue"):
+        write("in/a.txt", "same same")
+        write("in/b.txt", day)
+        name = os.path.basename(shutil.make_archive(f"{day}/logs", format, "in"))
+    assert wt.merge(halves(f"mon/{name}", f"mon/{name}")) == {"same": 2, "mon": 1}
+    with pytest.raises(wt.InputError, match="another input"):
+        wt.merge(halves(f"mon/{name}", f"tue/{name}"))
+
+
 def test_shards_of_other_fields():
     write("a.jsonl", (json.dumps({"text": "a", "title": "b"}) + "\n") * 9)
     with pytest.raises(wt.InputError, match="another --field"):

@@ -103,7 +103,7 @@ class Asker:
         if objection := self._objection(typed, tokens):
             return literal, objection
         key = b" ".join(tokens)
-        is_stemmed = self.settings.get("stem") or self.settings.get("lemma")
+        is_stemmed = self.settings["stem"] or self.settings["lemma"]
         return [key, *literal] if is_stemmed else [*literal, key], key
 
     def keys(
@@ -126,6 +126,7 @@ class Asker:
     def prefixes(self, typed: str) -> list[bytes]:
         """Return the ways to read the start of a word or a phrase, best first."""
         readings = [_encoded(as_counted(typed, self.settings))]
-        if self.settings["ngram"][1] > 1 and len(tokens := self._tokens(typed) or ()) > 1:
+        has_phrases = self.settings["ngram"][1] > 1 or self.settings["only"]
+        if has_phrases and len(tokens := self._tokens(typed) or ()) > 1:
             readings.append(b" ".join(tokens) + b" " * typed.endswith(" "))
         return list(dict.fromkeys(readings))

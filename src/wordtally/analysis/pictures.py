@@ -23,6 +23,7 @@ from wordtally.storage.runs import read_run
 USUAL_BARS, MOST_BARS = 25, 60
 MOST_PANELS, PANEL_BARS = 12, 10
 MOST_WORDS_ACROSS, MOST_GROUPS_ACROSS = len(charts.COLOURS), 10_000
+CUTS = ("top", "min_count", "max_count")
 
 # From "png" or "svg" to the picture, and anything that the user should know about it.
 Render = Callable[[str], tuple[bytes, list[str]]]
@@ -58,6 +59,7 @@ class _Sketch:
         # Each word's value in each group, for as long as the words are few.
         self.across: dict[str, dict[str, float]] | None = None
         self.group_names: set[str] = set()
+        self.absent = math.nan  # a row that was cut is a gap in a line, and not a zero
         if self.is_grouped and self.kind == "count":
             self.across = {}
 
@@ -108,18 +110,12 @@ class _Sketch:
         return partial(charts.panel_chart, self._subject() + part, panels)
 
     def _across_chart(self, across: dict[str, dict[str, float]]) -> Chart:
-        options, groups = self.options, sorted(self.group_names)[:MOST_GROUPS_ACROSS]
+        groups = sorted(self.group_names)[:MOST_GROUPS_ACROSS]
         words = sorted(across, key=lambda word: -sum(across[word].values()))
         title = f"{label_of(words[0]) if len(words) == 1 else 'Words'} in each group"
         title += f" (the first {len(groups):,} groups)" * (len(groups) < len(self.group_names))
-        # A row that an option dropped is a gap, and not a zero.
-        is_cut = any(
-            getattr(options, name) is not None for name in ("top", "min_count", "max_count")
-        )
         ordered = {word: across[word] for word in words}
-        return partial(
-            charts.across_chart, title, self.unit, groups, ordered, math.nan if is_cut else 0
-        )
+        return partial(charts.across_chart, title, self.unit, groups, ordered, self.absent)
 
     def render(self, format: str) -> tuple[bytes, list[str]]:
         return render(self.chart(), format)
@@ -152,6 +148,8 @@ def _sketch_of(driver: Driver, counts: Counts) -> _Sketch:
         few = few.replace(top=max(PANEL_BARS, MOST_WORDS_ACROSS + 1))
     result = _rows_of_copy(driver, counts, few)
     sketch = _Sketch(result.fields, options, ())
+    if not any(getattr(options, name) is not None or name in counts.facts.cut for name in CUTS):
+        sketch.absent = 0
     for batch in result.rows(None):
         sketch.add(batch)
     if sketch.across:  # a group that holds none of the words has no row, but has a place

@@ -50,7 +50,7 @@ def merge(tallies: Iterable[Summand] | PathLike, **options: Any) -> Any:
     if not tables:
         raise UsageError("give at least one tally")
     counts = combined(_tallies(tables, checked), assume_same=checked.assume_same)
-    return collect(checked, None, lambda _: counts)
+    return collect(checked, None, lambda job: job.rows(counts) if checked.totals else counts)
 
 
 def _table_of(item: object) -> object:

@@ -77,7 +77,10 @@ def execute(arguments: dict[str, Any]) -> None:
     options = make_options({"split_size": arguments["split_size"]})
     combine = not arguments["no_combiner"]
     text = os.fsencode(" ".join(arguments["text"])) if arguments["text"] else None
-    splits = list(mappings(text, find_sources(arguments["file"] or [], options).sources, options))
+    each_apart = options.replace(per_document=True)  # so that an archive's members are listed
+    splits = list(
+        mappings(text, find_sources(arguments["file"] or [], each_apart).sources, options)
+    )
     outputs = [split.output(combine) for split in splits]
     shares = shuffle(outputs, reducers)
     if reducers <= MOST_LISTS:

@@ -11,7 +11,7 @@ from wordtally.options import flag
 from wordtally.options.words import NOT_COMPARED, merged_settings, revision_conflict
 
 Settings = dict[str, Any]
-SHAPE = ("by", "doc_freq")  # the settings that listed counts must match too
+SHAPE = ("by", "doc_freq", "only")  # the settings that listed counts must match too
 FUNCTION = ("tokenizer", "function")
 MODEL = "tokenizer.json "  # and a digest
 

@@ -40,10 +40,13 @@ def shard_of(options: Options, sources: Sequence[Source]) -> Shard | None:
         return None
     from hashlib import sha256
 
-    size = sum(source.size or 0 for source in sources)
-    whole = size <= MOST_BYTES_READ and len(sources) <= MOST_FILES_READ
+    # An archive stands for its members, since reaching one can take a pass through all of it.
+    stored = (source.member.archive if source.member else source for source in sources)
+    files = list({file.location: file for file in stored}.values())
+    size = sum(file.size or 0 for file in files)
+    whole = size <= MOST_BYTES_READ and len(files) <= MOST_FILES_READ
     content = sha256()
-    for chunk in _contents(sources, whole):
+    for chunk in _contents(files, whole):
         content.update(chunk)
     names = digest_of(f"{basename(source.name)} {source.size}" for source in sources)
     given = {name: getattr(options, name) for name in ReadingOptions.names}
@@ -51,7 +54,7 @@ def shard_of(options: Options, sources: Sequence[Source]) -> Shard | None:
         "index": options.shard[0],
         "count": options.shard[1],
         "input": digest_of([names, content.hexdigest()]),
-        "versions": None if whole else digest_of(str(_version(source)) for source in sources),
+        "versions": None if whole else digest_of(str(_version(file)) for file in files),
         "reading": {name: str(it) for name, it in given.items() if it != getattr(Options, name)},
     }
 
