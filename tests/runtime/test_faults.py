@@ -226,6 +226,8 @@ def test_a_dead_jobs_workers_end_and_its_scratch_is_swept(slow):
 @pytest.mark.parametrize("change", ["shrink", "replace", "rewrite", "grow"])
 @pytest.mark.parametrize("split_size", ["1M", "64M"])
 def test_an_input_that_changes(change, split_size):
+    if WINDOWS and (change == "replace" or (change, split_size) == ("shrink", "1M")):
+        pytest.skip("Windows lacks a way to replace an open file, or to shrink a mapped one")
     text = ("a" * 99 + "\n") * 50_000
 
     def meddle(line):

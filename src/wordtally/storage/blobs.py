@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from typing import Any, NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 from wordtally.errors import ResourceError, reason
 from wordtally.storage.files import Reader, open_reader
@@ -10,6 +11,7 @@ from wordtally.storage.remote import is_url, public, stored, upload
 from wordtally.system.files import open_to_write, write_all
 
 MARKER = "job"  # in a job's scratch folder for as long as the job wants it
+READERS: WeakKeyDictionary[Reader, str] = WeakKeyDictionary()  # of blobs, with their locations
 
 
 class Blob(NamedTuple):
@@ -18,7 +20,17 @@ class Blob(NamedTuple):
     data: bytes | None = None  # the bytes themselves, if they never reached a file
 
     def open(self) -> Reader:
-        return open_reader(self.location) if self.data is None else Reader(self.data)
+        if self.data is not None:
+            return Reader(self.data)
+        READERS[reader := open_reader(self.location)] = self.location
+        return reader
+
+
+def close_readers(folder: str) -> None:
+    """Close what a failed job still reads, which its traceback would keep open and on the disk."""
+    for reference in READERS.keyrefs():
+        if (reader := reference()) and READERS[reader].startswith(f"{folder}/"):
+            reader.close()
 
 
 class Store:

@@ -55,7 +55,9 @@ class FileReader(Reader):
         return read_at(self.fd, offset, size)
 
     def close(self) -> None:
-        os.close(self.fd)
+        fd, self.fd = self.fd, -1
+        if fd >= 0:
+            os.close(fd)
 
 
 class MappingReader(FileReader):

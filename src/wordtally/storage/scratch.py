@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 
 from wordtally.errors import ResourceError
-from wordtally.storage.blobs import MARKER, Store, scratch_error
+from wordtally.storage.blobs import MARKER, Store, close_readers, scratch_error
 from wordtally.storage.remote import is_url, stored
 from wordtally.system import owners
 from wordtally.system.machine import open_file_limit, temporary_folder
@@ -108,5 +108,6 @@ class Scratch(Store):
                 stored(f"{self._folder}/{MARKER}").remove()
                 stored(self._folder).remove(recursive=True)
         elif self._folder and not keep:
+            close_readers(self._folder)
             remove_folder(self._folder)
         self._folder, self.lock = "", -1
