@@ -59,6 +59,13 @@ class TallyVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         self.tfidf, self.weighting = tfidf, weighting
         self.jobs, self.memory, self.scratch = jobs, memory, scratch
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Open one that an earlier release saved, which lacks settings and lists its words."""
+        state = type(self)().get_params(deep=False) | state
+        if "words_" in state:
+            state["vocabulary_"] = {word: column for column, word in enumerate(state.pop("words_"))}
+        vars(self).update(state)
+
     def _counts(self, texts: Any, **selection: Any) -> tuple[Any, list[str]]:
         options = {
             name: value

@@ -46,3 +46,15 @@ def test_a_setting_that_a_tally_lacks_has_its_default():
             writer.add(batch)
         writer.finish(lambda: Blob("", 0))
     assert wt.merge(["bare.tally", RELEASED / "plain.tally"]).total() == 2 * run.total
+
+
+def test_a_fitted_vectorizer_opens():
+    """Version 0.1.0 pickled these attributes."""
+    from wordtally.sklearn import TallyVectorizer
+
+    names = "tokenizer pattern stop_words max_features vocabulary jobs memory scratch"
+    state = dict.fromkeys(names.split()) | {"lower": True, "ngram": 1, "min_df": 1, "max_df": 1.0}
+    state |= {"tfidf": False, "weighting": "sklearn", "words_": ["a", "b"], "n_documents_": 1}
+    vectorizer = TallyVectorizer.__new__(TallyVectorizer)
+    vectorizer.__setstate__(state)
+    assert vectorizer.transform(["B b c"]).toarray().tolist() == [[0, 2]]
