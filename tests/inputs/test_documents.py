@@ -148,6 +148,7 @@ BOX = f"<w:txbxContent>{paragraph('box')}</w:txbxContent>"
         (f"<w:moveFrom>{run_of('x')}</w:moveFrom><w:moveTo>{run_of('-')}</w:moveTo>", "har-bour"),
         (field(field("", run_of("x")), run_of("7")), "har7bour"),
         (alternatives(BOX, BOX), "harbour box"),
+        (alternatives(BOX + alternatives("", ""), BOX), "harbour box"),
         (alternatives("<w:symEx/>", "<w:t>😀</w:t>"), "har😀bour"),
         ("<w:r><w:rPr><w:vanish/></w:rPr><w:t>x</w:t></w:r>", "harbour"),
         ('<w:r><w:rPr><w:vanish w:val="0"/></w:rPr><w:t>-</w:t></w:r>', "har-bour"),
@@ -183,6 +184,8 @@ def test_word_documents_that_cannot_be_read():
     assert "word/main.xml" in refusal("a.docx", docx("<w:p>"))
     assert "entities" in refusal("a.docx", docx("", '<!DOCTYPE a [<!ENTITY b "c">]>'))
     assert "too deep" in refusal("a.docx", docx("<w:p>" * 50_000))
+    begun = '<w:p><w:r><w:fldChar w:fldCharType="begin"/></w:r></w:p>'
+    assert "never ends" in refusal("a.docx", docx(begun + paragraph("tide")))
     assert "another file" in refusal("a.docx", docx("<w:altChunk/>"))
     wt.count_texts(["tide"]).save("workbook.docx", format="xlsx")
     with pytest.raises(wt.InputError, match="another kind"):
@@ -213,6 +216,8 @@ def test_pdfs_that_cannot_be_read():
     content = bytearray(pdf(drawn("low tide")))
     content[content.index(b"endstream") - 12] ^= 4
     assert "damaged" in refusal("a.pdf", content)
+    content = pdf(drawn("low"), drawn("tide")).replace(b">>\nstream", bytes(9), 1)
+    assert "lost its beginning" in refusal("a.pdf", content)
     assert "another type" in refusal("a.pdf", "<html>Not found</html>")
 
 

@@ -26,7 +26,7 @@ _TAGS = {
     Role.PREFORMATTED: "listing plaintext pre textarea xmp",
 }
 ROLES = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
-MAYBE_HIDDEN = "[hidden], [style], dialog"
+MAYBE_HIDDEN = "[hidden], [style*=none i], [style*=hidden i], dialog"
 HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 
 XML_ONLY = re.compile(

@@ -80,7 +80,7 @@ class DocumentFormat(Text):
             self.notes.leave_out("textless", f"{source.label} ({why})")
         except Unreadable as error:
             if not is_skipping:
-                raise Unreadable(f"{error}. --errors skip leaves it out") from None
+                raise Unreadable(f"{str(error).rstrip('.')}. --errors skip leaves it out") from None
             cause = str(error).removeprefix(f"{source.label}: ")
             self.notes.leave_out("damaged", f"{source.label} ({cause})")
         else:

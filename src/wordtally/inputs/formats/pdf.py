@@ -13,11 +13,11 @@ from wordtally.inputs.formats.limits import Damaged, Limits
 PDFIUM = threading.RLock()  # it must never run in two threads, as it could on a Dask worker
 PAGES_AT_ONCE = 256  # it keeps all that it has parsed until the document is closed
 CACHES, COPIES = 8 << 20, 2  # in memory: its fonts and objects, and the file
-# In memory, for each byte of a page's instructions: any, and those that draw text.
-DRAWING_COPIES, TEXT_COPIES = 16, 100
+# In memory, for each byte: of any stream, of a page's instructions, and of those that draw text.
+STREAM_COPIES, DRAWING_COPIES, TEXT_COPIES = 3, 16, 100
 LINE_END_HYPHEN = "\ufffe"  # PDFium puts it in place of the hyphen and the line end
 
-STREAM = re.compile(rb"stream(?<=[>\s]stream)\r?\n")
+STREAM = re.compile(rb"stream(?<=[>\s]stream)[ \t]*(?:\r\n?|\n)")
 IMAGE = re.compile(rb"/Subtype\s*/Image|/Type\s*/EmbeddedFile")
 FORM = re.compile(rb"/Subtype\s*/Form")
 NOT_A_PAGE = re.compile(rb"/(?:Type|Subtype|Length1|N|FunctionType|ShadingType)\b")
@@ -27,11 +27,12 @@ TEXT_OBJECT = re.compile(rb"\bBT\b.*?(?:\bET\b|\Z)", re.S)
 
 def _streams(data: bytes) -> Iterator[tuple[bytes, bytes]]:
     """Yield the dictionary and the stored bytes of each stream that PDFium may have to expand."""
-    end = 0
+    end, holds_another = 0, data.count(b"%PDF-") > 1
     while match := STREAM.search(data, end):
         head = data[max(data.rfind(b" obj", end, match.start()), end) : match.start()]
-        end = data.find(b"endstream", match.end())
-        if end < 0:
+        if not holds_another and data.find(b"endstream", end + 1, match.start()) >= 0:
+            raise Damaged("one of its streams has lost its beginning")
+        if (end := data.find(b"endstream", match.end())) < 0:
             return
         if not IMAGE.search(head):
             yield head, data[match.end() : end]
@@ -50,9 +51,7 @@ def _expanded(head: bytes, stream: bytes, most: int) -> bytes:
             try:
                 stream = isal_zlib.decompressobj().decompress(stream, most)
             except isal_zlib.error:  # type: ignore[misc]
-                if FORM.search(head) or not NOT_A_PAGE.search(head):
-                    raise Damaged("the contents of a page are damaged") from None
-                return b""
+                raise Damaged("one of its compressed streams is damaged") from None
         else:
             break
     return stream
@@ -62,8 +61,8 @@ def _check_streams(data: bytes, limits: Limits, held: int) -> None:
     """Refuse what PDFium would not: it expands without limit, and takes damage for the end."""
     free = limits.room - held
     for head, stored in _streams(data):
-        stream = _expanded(head, stored, free // 3 + 1)
-        need = 3 * len(stream)
+        stream = _expanded(head, stored, free // STREAM_COPIES + 1)
+        need = STREAM_COPIES * len(stream)
         if FORM.search(head) or not NOT_A_PAGE.search(head):
             need = DRAWING_COPIES * len(stream)
             if need <= free < TEXT_COPIES * len(stream):
