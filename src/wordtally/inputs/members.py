@@ -7,6 +7,7 @@ the driver, which hands out its small members in *bundles*.
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from wordtally.errors import InputError
@@ -26,17 +27,13 @@ def _archive(piece: Piece) -> Source | None:
     return piece.source.member.archive if piece.source.member else None
 
 
-def _offset(piece: Piece) -> int:
-    return piece.source.member.offset if piece.source.member else 0
-
-
 def in_stored_order(pieces: Iterable[Piece]) -> Iterator[Piece]:
     """Put each archive's members in the order of their bytes. A compressed tar's become one."""
     for archive, group in groupby(pieces, _archive):
         if archive is None:
             yield from group
             continue
-        members = sorted(group, key=_offset)
+        members = sorted(group, key=attrgetter("source.member.offset"))
         first = members[0].source
         if archive.is_seekable or (first.member and first.member.method is not None):
             yield from members

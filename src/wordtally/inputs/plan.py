@@ -11,7 +11,7 @@ from wordtally.inputs.formats.text import Text
 from wordtally.inputs.frames import Frame, Piece
 from wordtally.inputs.notes import Notes
 from wordtally.inputs.reader import Formats
-from wordtally.inputs.sources import SMALL_MEMBER, Source, carrying, new_source
+from wordtally.inputs.sources import SMALL_MEMBER, Source, carrying, from_fields, plain_fields
 
 SMALL_JOB = 8 << 20  # starting workers would take longer than counting this much
 LEAST_SPLIT, MOST_SPLIT = 1 << 20, 64 << 20
@@ -42,13 +42,12 @@ class Split(NamedTuple):
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Plain tuples pickle several times faster, which tells in a folder of small files.
-        pieces = [(source[:], start, end) for source, start, end in self.pieces]
+        pieces = [(plain_fields(source), start, end) for source, start, end in self.pieces]
         return _unpickled, (self.key, self.size, pieces, self.frame, self.is_bundle)
 
 
 def _unpickled(key: SplitId, size: int, pieces: list[Any], *rest: Any) -> Split:
-    rebuilt = [tuple.__new__(Piece, (new_source(it), start, end)) for it, start, end in pieces]
+    rebuilt = [tuple.__new__(Piece, (from_fields(it), start, end)) for it, start, end in pieces]
     return Split(key, size, tuple(rebuilt), *rest)
 
 

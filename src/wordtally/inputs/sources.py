@@ -93,6 +93,17 @@ class Source(NamedTuple):
 new_source: Callable[[tuple[Any, ...]], Source] = partial(tuple.__new__, Source)
 
 
+def plain_fields(source: Source) -> tuple[Any, ...]:
+    """Return a source as plain tuples, which pickle several times faster."""
+    return source[:] if source.member is None else (*source[:9], source.member[:], None)
+
+
+def from_fields(fields: tuple[Any, ...]) -> Source:
+    if fields[9] is None:
+        return new_source(fields)
+    return new_source((*fields[:9], tuple.__new__(Member, fields[9]), None))
+
+
 def carrying(source: Source, carried: Reader | None) -> Source:
     """Return a member with, or without, a reader of its bytes."""
     assert source.member is not None

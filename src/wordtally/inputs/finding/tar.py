@@ -30,9 +30,12 @@ ADLER_MODULUS = 65521
 
 
 def _number(field: bytes) -> int:
-    if field[0] == 0x80:  # too large for octal digits
-        return int.from_bytes(field[1:])
-    return int(field.partition(b"\0")[0].strip() or b"0", 8)
+    try:
+        return int(field.rstrip(b"\0 "), 8)
+    except ValueError:
+        if field[0] == 0x80:  # too large for octal digits
+            return int.from_bytes(field[1:])
+        return int(field.partition(b"\0")[0].strip() or b"0", 8)
 
 
 def _is_sound(header: bytes, field: bytes) -> bool:
