@@ -65,9 +65,6 @@ class Rules:
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), self.given
 
-    def __repr__(self) -> str:
-        return f"Rules{self.given}"
-
     def is_skipped(self, name: str) -> bool:
         """Whether a name is passed over unless the user spells it out."""
         return name.startswith(SKIPPED_STARTS) or name in BOOKKEEPING
