@@ -13,6 +13,7 @@ from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run
 
 NAMES_AT_ONCE = 8192
+SLOWNESS = 16  # how many times longer than a plain merge it takes
 RANGES_PER_WORKER = 2  # few, since each range names and sorts most of the vocabulary
 
 
@@ -38,6 +39,7 @@ def encoded(driver: Driver, chunks: list[Run]) -> list[Run]:
     """Return runs of the tokens of these chunks, and put their number in the job's counters."""
     assert driver.options.model is not None
     work = partial(_encode, driver.options.model, driver.budget.room)
-    runs = driver.rerun(chunks, Stage(work, ranges=RANGES_PER_WORKER * driver.budget.workers))
+    ranges = RANGES_PER_WORKER * driver.budget.workers
+    runs = driver.rerun(chunks, Stage(work, ranges=ranges, slowness=SLOWNESS))
     driver.counters["tokens"] = driver.counters["running_words"] = sum(run.total for run in runs)
     return runs
