@@ -1,10 +1,9 @@
+/* For CPUs with VBMI2, which compresses bytes: Ice Lake, Zen 4 and later. */
+#include <immintrin.h>
+
 #include "kernel.h"
 
-/* The tests define this as nothing, and supply the intrinsics in software. */
-#ifndef WT_AVX512
-#include <immintrin.h>
-#define WT_AVX512 __attribute__((target("avx512f,avx512bw,bmi,bmi2,popcnt")))
-#endif
+#define WT_AVX512 __attribute__((target("avx512f,avx512bw,avx512vbmi2,bmi,bmi2,popcnt")))
 
 WT_AVX512 static void avx512_mark_bytes(const uint8_t *text, size_t blocks, const wt_byte_set *set,
                                         uint64_t *masks) {
@@ -40,21 +39,27 @@ WT_AVX512 static void avx512_mark_lengths(const uint32_t *spans, size_t blocks, 
     }
 }
 
+WT_AVX512 static inline void avx512_widen(uint32_t *out, __m128i bytes, __m512i offset) {
+    _mm512_storeu_si512(out, _mm512_add_epi32(_mm512_cvtepu8_epi32(bytes), offset));
+}
+
 WT_AVX512 static size_t avx512_positions(const uint64_t *masks, size_t blocks, uint32_t base,
                                          uint32_t *out) {
-    __m512i lanes = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+    __m512i lanes = _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928,
+                                     0x2726252423222120, 0x1F1E1D1C1B1A1918, 0x1716151413121110,
+                                     0x0F0E0D0C0B0A0908, 0x0706050403020100);
     uint32_t *next = out;
     for (size_t b = 0; b < blocks; b++, base += 64) {
-        uint64_t mask = masks[b];
-        if (!mask) continue;
-        __m512i offsets = _mm512_add_epi32(lanes, _mm512_set1_epi32(base));
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; i++, mask >>= 16) {
-            /* Compressing straight to memory is microcoded, and far slower, on Zen 4. */
-            _mm512_storeu_si512(next, _mm512_mask_compress_epi32(offsets, (uint16_t)mask, offsets));
-            offsets = _mm512_add_epi32(offsets, _mm512_set1_epi32(16));
-            next += __builtin_popcountll(mask & 0xFFFF);
+        __m512i found = _mm512_mask_compress_epi8(lanes, masks[b], lanes);
+        __m512i offset = _mm512_set1_epi32(base);
+        size_t n = _mm_popcnt_u64(masks[b]);
+        avx512_widen(next, _mm512_castsi512_si128(found), offset);
+        avx512_widen(next + 16, _mm512_extracti32x4_epi32(found, 1), offset);
+        if (n > 32) {
+            avx512_widen(next + 32, _mm512_extracti32x4_epi32(found, 2), offset);
+            avx512_widen(next + 48, _mm512_extracti32x4_epi32(found, 3), offset);
         }
+        next += n;
     }
     return next - out;
 }

@@ -43,7 +43,7 @@ typedef struct {
     void (*mark_bytes)(const uint8_t *text, size_t blocks, const wt_byte_set *set, uint64_t *masks);
     /* Mark the (start, end) pairs whose length is from 1 to 8, and those from 1 to 24. */
     void (*mark_lengths)(const uint32_t *spans, size_t blocks, uint64_t *to8, uint64_t *to24);
-    /* Write base + the position of each set bit, and return how many. May write 16 beyond. */
+    /* Write base + the position of each set bit, and return how many. May write 32 beyond. */
     size_t (*positions)(const uint64_t *masks, size_t blocks, uint32_t base, uint32_t *out);
     wt_key_loader load_short;  /* up to 8 bytes, in one word */
     wt_key_loader load_medium; /* 9 to 24 bytes, in the first three of four words */

@@ -11,6 +11,11 @@ static int wt_always(void) { return 1; }
 #include "avx2.h"
 #include "avx512.h"
 #include "../system/cpu.h"
+
+static int wt_has_vbmi2(void) {
+    unsigned a, b, c, d;
+    return wt_has_avx512() && __get_cpuid_count(7, 0, &a, &b, &c, &d) && c & bit_AVX512VBMI2;
+}
 #elif defined(__aarch64__)
 #include "neon.h"
 #endif
@@ -19,7 +24,7 @@ static int wt_always(void) { return 1; }
  * Compilers vectorize the scalar ranking for Arm. */
 static const wt_kernel wt_kernels[] = {
 #if defined(__x86_64__)
-    WT_KERNEL(avx512, wt_has_avx512, avx2),
+    WT_KERNEL(avx512, wt_has_vbmi2, avx2),
     WT_KERNEL(avx2, wt_has_avx2, avx2),
 #elif defined(__aarch64__)
     WT_KERNEL(neon, wt_always, scalar),

@@ -4,12 +4,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#ifdef EMULATED
-#define SIMDE_ENABLE_NATIVE_ALIASES
-#include <simde/x86/avx512.h>
-#define WT_AVX512
-#endif
-
 #include "scalar.h"
 #include HEADER
 
@@ -56,7 +50,7 @@ int main(void) {
 
         wanted[0][rand() % 8] = trial % 2 ? 0 : ~0ull;
         size_t n = scalar_positions(wanted[0], blocks, trial, positions);
-        uint32_t *out = (uint32_t *)output - n - 16;
+        uint32_t *out = (uint32_t *)output - n - 32;
         CHECK(OF(KERNEL, positions)(wanted[0], blocks, trial, out) == n && !memcmp(positions, out, 4 * n));
     }
     printf("%d trials agree\n", trial);

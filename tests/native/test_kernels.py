@@ -73,18 +73,18 @@ def test_no_load_passes_the_end_of_a_mapping(guarded, kernel, options):
 
 
 @pytest.mark.parametrize(
-    ("kernel", "compiler", "runner", "needs"),
+    ("kernel", "compiler", "runner"),
     [
-        ("avx512", ["gcc", "-DEMULATED"], [], "/usr/include/simde"),
-        ("avx2", ["gcc"], [], None),
-        ("neon", ["aarch64-linux-gnu-gcc", "-static"], ["qemu-aarch64"], None),
+        ("avx512", ["gcc"], []),
+        ("avx2", ["gcc"], []),
+        ("neon", ["aarch64-linux-gnu-gcc", "-static"], ["qemu-aarch64"]),
     ],
 )
-def test_primitives_equal_the_scalar_ones(kernel, compiler, runner, needs):
-    if not all(map(shutil.which, compiler[:1] + runner)) or (needs and not Path(needs).exists()):
+def test_primitives_equal_the_scalar_ones(kernel, compiler, runner):
+    if not all(map(shutil.which, compiler[:1] + runner)):
         pytest.skip("the cross-compiler or the emulator is not installed")
-    if kernel != "neon" and "avx2" not in kernels():
-        pytest.skip("this is not an x86 CPU with AVX2")
+    if kernel != "neon" and kernel not in kernels():
+        pytest.skip("this CPU cannot run that kernel")
     source = Path(__file__).with_name("primitives.c")
     flags = ["-O2", "-w", f"-I{ROOT}/ext/simd", f'-DHEADER="{kernel}.h"', f"-DKERNEL={kernel}"]
     clean = {"PATH": "/usr/local/bin:/usr/bin:/bin"}
