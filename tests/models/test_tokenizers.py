@@ -3,12 +3,12 @@
 import json
 import random
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
 from helpers import assert_refused, rounds, run, write
-from model_reference import hard_text, loaded, model_tokens, published
+from model_reference import hard_text, loaded, model_tokens, pre_tokens, published
 
 import wordtally as wt
 from wordtally.options import make_options
@@ -142,6 +142,27 @@ def test_files_in_tiny_splits_and_n_grams(name):
     tokens = [model_tokens(loaded(text), each) for each in texts]
     pairs = Counter(" ".join(each[at : at + 2]) for each in tokens for at in range(len(each) - 1))
     assert wt.count(paths, tokenizer=model, split_size=400, ngram=2) == pairs
+
+
+@pytest.mark.parametrize("name", ["cl100k", "model.json"])
+def test_groups_phrases_totals_separators_and_resuming(name):
+    model = loaded(Path(write("model.json", byte_level("gpt2"))).read_text("utf-8"))
+    cut = partial(pre_tokens, name) if name == "cl100k" else partial(model_tokens, model)
+    texts = [hard_text(random.Random(seed), 60, [" low tide"]) for seed in range(9)]
+    records = (json.dumps({"text": text, "g": str(i % 2)}) + "\n" for i, text in enumerate(texts))
+    path, tokens = write("a.jsonl", "".join(records)), [*map(cut, texts)]
+    total = Counter(token for each in tokens for token in each)
+
+    grouped = Counter((str(i % 2), token) for i, each in enumerate(tokens) for token in each)
+    assert {row[:2]: row[2] for row in wt.count(path, tokenizer=name, by="g")} == grouped
+    assert list(wt.count(path, tokenizer=name, totals=True)) == [(total.total(), len(total))]
+    phrase = cut(" low tide")
+    found = sum(each[at : at + len(phrase)] == phrase for each in tokens for at in range(len(each)))
+    assert found
+    assert wt.count(path, tokenizer=name, only=[" low tide"]) == {" ".join(phrase): found}
+    joined = write("a.txt", "<END>".join(texts))
+    assert wt.count(joined, tokenizer=name, separator="<END>", split_size=99) == total
+    assert wt.count(path, tokenizer=name, resume=True, split_size=99) == total
 
 
 def test_nothing_is_padded_or_truncated():

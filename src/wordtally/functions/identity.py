@@ -14,6 +14,7 @@ import sysconfig
 import threading
 from collections.abc import Iterable, Iterator
 from functools import cache
+from pickle import PickleBuffer
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -59,6 +60,8 @@ class _Walk:
         elif kind in (bytes, bytearray):
             self.say(len(value))
             self.hash.update(value)
+        elif kind is PickleBuffer:  # a large array, which is not copied
+            self.hash.update(value.raw())
         elif kind is tuple:
             self.add_all(value)
         elif isinstance(value, ModuleType):
@@ -107,7 +110,7 @@ class _Walk:
     def add_state(self, value: Any) -> None:
         """Any other object is what pickle would make it from."""
         reduce = copyreg.dispatch_table.get(type(value))
-        parts = reduce(value) if reduce else value.__reduce_ex__(4)
+        parts = reduce(value) if reduce else value.__reduce_ex__(5)
         self.add(type(value))
         for part in [parts] if isinstance(parts, str) else parts:
             self.add(tuple(part) if isinstance(part, Iterator) else part)

@@ -11,7 +11,7 @@ from wordtally.system.processes import READ_ONLY
 
 MAX_FILE = 256 << 20
 LIBRARY_MEMORY = 12 << 20
-LOADED_COPIES = 24  # of the file's size, in memory once it is loaded
+LOADED_COPIES, UNIGRAM_COPIES = 24, 40  # of the file's size, in memory while it is loaded
 BESIDES_MODEL = 64 << 20  # the least that the rest of a job takes
 STEPS = ("added_tokens", "normalizer", "piece_normalizer", "pre_tokenizer")
 
@@ -26,12 +26,13 @@ class Loaded(NamedTuple):
 class Model:
     """A tokenizer's JSON. Each process loads it once, when it is first needed."""
 
-    def __init__(self, path: str | None, text: str) -> None:
-        self.path, self.text, self.label = path, text, path or "the tokenizer"
-        self.memory = LIBRARY_MEMORY + LOADED_COPIES * len(text)
+    def __init__(self, path: str | None, data: bytes) -> None:
+        self.path, self.data, self.label = path, data, path or "the tokenizer"
+        copies = UNIGRAM_COPIES if b'"unk_id"' in data else LOADED_COPIES
+        self.memory = LIBRARY_MEMORY + copies * len(data)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self.path, self.text)
+        return _unpickled, (self.path, self.data)
 
     def __repr__(self) -> str:
         return f"tokenizer.json {self.loaded.digest}"
@@ -57,7 +58,7 @@ class Model:
         library = import_extra("tokenizers", "models")
         separator = "\x7f" + "".join(chr(14 + byte % 14) for byte in os.urandom(15))
         try:
-            tokenizer = library.Tokenizer.from_str(self.text)
+            tokenizer = library.Tokenizer.from_str(self.data.decode("utf-8-sig"))
             steps, digest, dropout = _described(tokenizer.to_str())
             tokenizer.add_special_tokens([library.AddedToken(separator, normalized=False)])
             if hasattr(tokenizer, "compile"):  # from version 1.0
@@ -96,43 +97,44 @@ def _described(text: str) -> tuple[dict[str, Any], str, bool]:
     return steps, digest.hexdigest()[:16], bool(json.decode(dropout))
 
 
-_LIVE: WeakValueDictionary[tuple[str | None, str], Model] = WeakValueDictionary()
+_LIVE: WeakValueDictionary[tuple[str | None, bytes], Model] = WeakValueDictionary()
 
 
-def _model(path: str | None, text: str) -> Model:
-    """The one Model of this text in a process, so that a forked worker need not load it again."""
-    return _LIVE.setdefault((path, text), Model(path, text))
+def _model(path: str | None, data: bytes) -> Model:
+    """The one Model of this JSON in a process, so that a forked worker need not load it again."""
+    return _LIVE.setdefault((path, data), Model(path, data))
 
 
 @lru_cache(1)
-def _unpickled(path: str | None, text: str) -> Model:
+def _unpickled(path: str | None, data: bytes) -> Model:
     """A worker keeps its model from one task to the next."""
-    return _model(path, text)
+    return _model(path, data)
 
 
 def model_in_file(path: str) -> Model:
     try:
-        with open(path, encoding="utf-8-sig") as file:
+        with open(path, "rb") as file:
             if os.fstat(file.fileno()).st_size > MAX_FILE:
                 raise InputError(f"{path}: a tokenizer may have at most {MAX_FILE >> 20} MiB")
             return _model(path, file.read(MAX_FILE))
     except OSError as error:
         raise InputError(f"{path}: cannot read the tokenizer: {reason(error)}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: this is not a tokenizer.json, which is UTF-8 text") from None
 
 
 def model_in_object(value: Any) -> Model | None:
     """The tokenizer in an object of `tokenizers` or `transformers`, or None for anything else."""
     tokenizer = getattr(value, "backend_tokenizer", value)
-    if not any(kind.__module__.split(".")[0] == "tokenizers" for kind in type(tokenizer).__mro__):
+    homes = {kind.__module__.partition(".")[0] for kind in type(tokenizer).__mro__}
+    if not homes & {"tokenizers", "transformers"}:
         return None
     try:
+        if "tokenizers" not in homes:
+            raise ValueError("it is not a fast tokenizer")
         if getattr(tokenizer, "encode_special_tokens", False):
             raise ValueError("it splits its special tokens")
         # A compiled tokenizer gives its JSON only to pickle.
         text = tokenizer.to_str() if hasattr(tokenizer, "to_str") else tokenizer.__reduce__()[1][0]
-        return _model(None, text if isinstance(text, str) else text.decode())
+        return _model(None, text.encode() if isinstance(text, str) else text)
     except Exception as error:
         raise UsageError(
             f"this tokenizer cannot be saved as JSON ({reason(error)});"

@@ -28,6 +28,7 @@ def parse_tokenizer(value: Any) -> "str | Callable[[str], Any] | Model":
             )
         return tokenizer
     name = os.fsdecode(value)
+    refuse_any(("://" in name, "--tokenizer takes a local file, not a URL; download it first"))
     is_function = ":" in name and name.rpartition(":")[2].replace(".", "").isidentifier()
     if os.path.isfile(name) or (name.lower().endswith(".json") and not is_function):
         return model_in_file(name)

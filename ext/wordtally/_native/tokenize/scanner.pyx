@@ -130,7 +130,8 @@ cdef inline void mark_ends(Scanner self, size_t stop, uint64_t* cuts) noexcept n
         at = self.ends[self.ends_passed] - (self.text - self.origin)
         if at >= <int64_t>stop:
             return
-        cuts[(at - self.position) // 64] |= <uint64_t>1 << at % 64
+        if at >= <int64_t>self.position:
+            cuts[(at - self.position) // 64] |= <uint64_t>1 << at % 64
         self.ends_passed += 1
 
 
