@@ -62,3 +62,11 @@ def test_options_that_cannot_be_known():
     assert options_of(settings_of(make_options({"stop_words": many}))) is None
     assert options_of(settings_of(make_options({"tokenizer": "shlex:split"}))) is None
     assert options_of(settings_of(Options()) | {"tokenizer": "words"}) is None
+
+
+def test_shards_and_resumed_jobs_take_the_same_roots():
+    name = write("a.txt", "Running runs 我们喜欢北京 the run\n" * 300)
+    options = {"language": "en", "stem": True, "stop_words": "builtin", "split_size": 999}
+    expected = {"run": 900, "我们": 300, "喜欢": 300, "北京": 300}
+    assert wt.count(name, resume=True, scratch=".", **options) == expected
+    assert wt.merge([wt.count(name, shard=(i, 2), **options) for i in (0, 1)]) == expected

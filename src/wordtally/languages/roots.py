@@ -6,10 +6,9 @@ from wordtally.errors import import_extra
 from wordtally.languages.catalogue import LANGUAGES
 
 MB = 1 << 20
-LONGEST_WORD = 200  # characters; both libraries can take quadratic time on longer tokens
 # What simplemma 2.0 takes, by measurement: itself, and then for each form in a dictionary.
 LEMMATIZER = 14 * MB
-PER_FORM, PER_PACKED_FORM = 135, 19
+PER_FORM, PER_PACKED_FORM = 150, 19
 
 
 def stemmer(code: str) -> Callable[[str], str]:

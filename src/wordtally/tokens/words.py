@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 
 from wordtally._native.tokenize import segment
-from wordtally._native.tokenize.memo import Memo
+from wordtally._native.tokenize.last_step import LastStep
 from wordtally._native.tokenize.refine import Refiner
 from wordtally.options import Options
 from wordtally.system.machine import cores
@@ -50,7 +50,7 @@ def changes_tokens(options: Options) -> bool:
     return bool(options.lower or options.casefold or options.stop_words or _has_last_step(options))
 
 
-def _memo_room(options: Options) -> int:
+def _answer_room(options: Options) -> int:
     """Return the memory in which a worker remembers what the last step made of each word."""
     return min(max(options.memory // 32, 4 * MB), 64 * MB) if options.memory else 32 * MB
 
@@ -70,36 +70,28 @@ def steps_memory(options: Options) -> int:
         from wordtally.languages.roots import lemmatizer_memory
 
         memory += lemmatizer_memory(str(options.language), _packs_lemmas(options))
-    return memory + (_memo_room(options) if _has_last_step(options) else 0)
+    return memory + (_answer_room(options) if _has_last_step(options) else 0)
 
 
 def _root_finder(options: Options) -> Callable[[str], str]:
-    """Return a function from a word to its stem or its lemma, which is never empty."""
-    from wordtally.languages.roots import LONGEST_WORD, lemmatizer, stemmer
+    """Return a function from a word to its stem or its lemma."""
+    from wordtally.languages.roots import lemmatizer, stemmer
 
     language, casing = str(options.language), options.casing()
     if options.stem:
-        stem = stemmer(language)
-        return lambda word: (len(word) <= LONGEST_WORD and stem(word)) or word
+        return stemmer(language)
     assert casing
     lemma = lemmatizer(language, _packs_lemmas(options))
-    return lambda word: casing.apply(lemma(word)) if len(word) <= LONGEST_WORD else word
+    return lambda word: casing.apply(lemma(word))
 
 
-def _last_step(options: Options) -> Callable[[str], str | None]:
-    """Return a function from a word to what is counted for it, or to None if --keep drops it."""
-    root_of = _root_finder(options) if has_roots(options) else str
-    if options.keep is None:
-        return root_of
-    from wordtally.options.patterns import compiled
+def _last_step(options: Options, room: int) -> LastStep:
+    is_kept = None
+    if options.keep is not None:
+        from wordtally.options.patterns import compiled
 
-    is_kept = compiled(options.keep, options.keep_flags).fullmatch
-
-    def kept(word: str) -> str | None:
-        root = root_of(word)
-        return root if is_kept(root) else None
-
-    return kept
+        is_kept = compiled(options.keep, options.keep_flags).fullmatch
+    return LastStep(_root_finder(options) if has_roots(options) else None, is_kept, room)
 
 
 def has_roots(options: Options) -> bool:
@@ -141,7 +133,7 @@ def make_refiner(
         form=None if options.verbatim else options.form,
         casing=options.casing(),
         stop_words=_stop_keys(options) if finishes else (),
-        last_step=Memo(_last_step(options), _memo_room(options)) if has_last_step else None,
+        last_step=_last_step(options, _answer_room(options)) if has_last_step else None,
         keep_places=keep_places,
         mark_punctuation=mark_punctuation,
         defers=defers,
@@ -154,7 +146,7 @@ def make_refiner(
 
 def root_refiner(options: Options) -> Refiner:
     """Return a refiner for distinct words that lack only the steps from stop words on."""
-    last_step = Memo(_last_step(options), 0)
+    last_step = _last_step(options, 0)
     return Refiner(
         segment.Segmenter(), form=None, stop_words=_stop_keys(options), last_step=last_step
     )

@@ -5,7 +5,7 @@ from wordtally._native.combine.combiner cimport Combiner
 from wordtally._native.core.columns cimport Key
 from wordtally._native.core.memory cimport Buffer
 from wordtally._native.tokenize.casing cimport Casing
-from wordtally._native.tokenize.memo cimport Memo
+from wordtally._native.tokenize.last_step cimport LastStep
 from wordtally._native.tokenize.segment cimport Segmenter
 
 
@@ -17,7 +17,7 @@ cdef class Refiner:
     cdef uint32_t unclean  # the properties of a chunk that must be repaired or normalized
     cdef Casing casing
     cdef Combiner stop_words
-    cdef Memo last_step
+    cdef LastStep last_step
     cdef bint keep_places, mark_punctuation, strict, allow_nul
     cdef bint defers  # chunks that are slow to cut are left for the stage after the merge
     cdef bint only_cuts  # no step follows the segmenter

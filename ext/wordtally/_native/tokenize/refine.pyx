@@ -8,7 +8,7 @@ from wordtally._native.core.bits cimport is_ascii
 from wordtally._native.core.columns cimport Key
 from wordtally._native.core.memory cimport Buffer, append
 from wordtally._native.tokenize.casing cimport Casing
-from wordtally._native.tokenize.memo cimport Memo
+from wordtally._native.tokenize.last_step cimport LastStep
 from wordtally._native.tokenize.repair cimport normalized, repair
 from wordtally._native.tokenize.scanner cimport Span
 from wordtally._native.tokenize.segment cimport END_OF_TOKEN, FORESEE, MARK_GAPS, PUNCTUATION
@@ -45,7 +45,7 @@ cdef class Refiner:
 
     def __cinit__(
         self, Segmenter segmenter not None, *, str form, Casing casing=None, stop_words=(),
-        Memo last_step=None, bint keep_places=False, bint mark_punctuation=False,
+        LastStep last_step=None, bint keep_places=False, bint mark_punctuation=False,
         bint defers=False, bint strict=False, bint allow_nul=True, size_t longest=SIZE_MAX,
         size_t longest_changed=SIZE_MAX,
     ):

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import Self, final
 
 from wordtally._native.tokenize.casing import Casing
-from wordtally._native.tokenize.memo import Memo
+from wordtally._native.tokenize.last_step import LastStep
 from wordtally._native.tokenize.segment import Segmenter
 
 class NotText(ValueError): ...
@@ -19,7 +19,7 @@ class Refiner:
         form: str | None,
         casing: Casing | None = None,
         stop_words: Sequence[bytes] = (),
-        last_step: Memo | None = None,
+        last_step: LastStep | None = None,
         keep_places: bool = False,
         mark_punctuation: bool = False,
         defers: bool = False,

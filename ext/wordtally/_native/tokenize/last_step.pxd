@@ -5,14 +5,14 @@ from wordtally._native.combine.combiner cimport Combiner
 from wordtally._native.core.memory cimport Buffer
 
 
-# Remembers what a Python function gives for each word, so that it is asked about each only once.
+# Python does this step, so each word's answer is remembered.
 #
 #   words:    word -> its number n, in order of arrival
 #   ends:     0, then for each n the offset in `answers` at which its answer ends
-#   answers:  the answers one after another, each as tokens with their END_OF_TOKEN
+#   answers:  the answers one after another, each a token with its END_OF_TOKEN, or nothing
 @cython.final
-cdef class Memo:
-    cdef object function
+cdef class LastStep:
+    cdef object root_of, is_kept
     cdef Combiner words
     cdef Buffer ends, answers
     # Append the answer for a padded word. The word may lie in `out`, past its size.

@@ -1,4 +1,4 @@
-"""A table of the answers that a Python function gave."""
+"""The last step on a word: it becomes its stem or its lemma, and --keep keeps it or drops it."""
 cimport cython
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t, uint8_t
@@ -10,16 +10,21 @@ from wordtally._native.reduce.sort cimport SORT_BYTES
 from wordtally._native.tokenize.scanner cimport Span
 from wordtally._native.tokenize.segment cimport END_OF_TOKEN, emit_text
 
+cdef enum:
+    LONGEST_WORD = 200  # characters; stems and lemmas of longer tokens can take quadratic time
+
 
 @cython.final
-cdef class Memo:
-    """`function` gives a word's token, or None to drop it.
+cdef class LastStep:
+    """`root_of` gives a word's root, and `is_kept` tests that root. Either may be None.
 
-    Past `room` bytes all is forgotten. With no room nothing is kept, which suits distinct words.
+    Past `room` bytes all answers are forgotten. With no room none is kept, which suits distinct
+    words.
     """
 
-    def __cinit__(self, function, size_t room):
-        self.function, self.words = function, Combiner(END_OF_TOKEN, room * 2 // 3)
+    def __cinit__(self, root_of, is_kept, size_t room):
+        self.root_of, self.is_kept = root_of, is_kept
+        self.words = Combiner(END_OF_TOKEN, room * 2 // 3)
         self.words.per_key += sizeof(size_t) - SORT_BYTES  # it is never sorted
         self.ends, self.answers = Buffer(), Buffer()
         (<size_t*>extend(self.ends, sizeof(size_t)))[0] = 0
@@ -44,6 +49,8 @@ cdef class Memo:
         return 0
 
 
-cdef int ask(Memo self, const uint8_t* word, size_t size, Buffer out) except -1 with gil:
-    token = self.function(PyUnicode_DecodeUTF8(<const char*>word, size, NULL))
-    return emit_text(out, token) if token else 0
+cdef int ask(LastStep self, const uint8_t* word, size_t size, Buffer out) except -1 with gil:
+    cdef str token = PyUnicode_DecodeUTF8(<const char*>word, size, NULL)
+    if self.root_of is not None and len(token) <= LONGEST_WORD:
+        token = self.root_of(token) or token
+    return emit_text(out, token) if self.is_kept is None or self.is_kept(token) else 0
