@@ -45,7 +45,7 @@ def test_stop_words_break_ngrams_only_if_asked():
 
 def test_punctuation_between_words_breaks_pairs():
     options = {"tokenizer": "words", "break_at": "punctuation", "sort": "word"}
-    rows = wt.collocations(write("a", "low tide, calm sea - deep (dark) water"), **options)
+    rows = wt.collocations(texts=["low tide, calm sea - deep (dark) water", "again"], **options)
     assert [row[:2] for row in rows] == [("calm", "sea"), ("low", "tide")]
 
 
@@ -141,6 +141,7 @@ def test_a_phrase_with_no_tokens_is_reported():
         ("count a --by @file --per-document", 2, "groups or documents"),
         ("count a --by @file --tfidf", 1, "only one"),
         ("count huge.jsonl --by g", 1, "at most 65,536"),
+        ("collocations a --tokenizer document", 2, "one token"),
         ("collocations a --window 0", 2, "1 or more"),
         ("collocations a --window 101", 2, "at most 100"),
         ("collocations a --word low-tide --tokenizer words", 2, "2 tokens"),
@@ -195,3 +196,8 @@ def test_the_recipes():
     }
     assert {name: Path(name).read_text("utf-8-sig") for name in expected} == expected
     assert json.loads(Path("duplicates.jsonl").read_bytes()) == {"word": "Low tide", "count": 2}
+
+
+def test_comparing_corpora_keeps_an_ngram_that_each_has_once():
+    sides = write("a", "a b c d"), write("b", "a b c d e")
+    assert [row[:3] for row in wt.compare(*sides, ngram=4, min_count=2)] == [("a b c d", 1, 1)]

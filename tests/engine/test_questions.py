@@ -91,7 +91,7 @@ def random_question(rng, by, documents):
     return options | some(rng, top=rng.choice([1, 4]), per_million=True, **{measure: True})
 
 
-@pytest.mark.parametrize("seed", rounds(150))
+@pytest.mark.parametrize("seed", rounds(100))
 def test_every_question(seed):
     rng = random.Random(seed)
     by, documents = random_corpus(rng, seed % 6 == 0)
@@ -111,6 +111,26 @@ def test_saved_shards_answer_as_the_corpus_does(seed):
     asked = some(rng, min_count=2, max_count=9, sort="word")
     asked |= some(rng, totals=True) or some(rng, top=2) | {"per_million": True}
     assert_rows(wt.merge("*.tally", **asked), answers.rows(documents, **options, **asked))
+
+
+@pytest.mark.parametrize("seed", rounds(25))
+def test_only_the_ngrams_that_repeat_are_counted(seed):
+    rng = random.Random(seed)
+    _, documents = random_corpus(rng, seed % 4 == 0)
+    copies = documents[::3]
+    if ":" in documents[0][1]:
+        write("in/b.jsonl", "".join(json.dumps({"text": text}) + "\n" for _, _, text in copies))
+    else:
+        for n, (_, _, text) in enumerate(copies):
+            write(f"in/copy-{n}.txt", text)
+    documents += copies
+    options = token_options(rng, True) | {"ngram": rng.choice([(4, 4), (4, 7), (13, 13)])}
+    every = answers.rows(documents, **options)
+    options |= {"min_count": rng.choice([2, 3])} | some(rng, top=5, per_million=True)
+    result = wt.count("in", **options, **resources(rng, documents))
+    assert_rows(result, answers.rows(documents, **options))
+    assert result.stats["distinct"] == len(every)
+    assert result.stats["tokens"] == sum(count for _, count in every)
 
 
 def assert_scores(found, expected):

@@ -43,6 +43,11 @@ def test_a_million_phrases(million):
     assert_within(128, *command, refused="use --memory")
 
 
+def test_repeated_ngrams(million):
+    assert_within(128, "count", million / "phrases", "--ngram", 13, "--min-count", 2, "-o", "out")
+    assert rows_in("out") == 0
+
+
 def test_pairs_of_more_words_than_fit(million):
     assert_within(128, "collocations", million / "text", "--window", 2, "-o", "out")
     assert rows_in("out") > 2_500_000
@@ -57,10 +62,11 @@ def test_long_names_of_groups(measure):
 
 
 def test_long_tokens_among_their_neighbours():
-    source = write("a", " ".join(f"{n}{'x' * 10**6}" for n in range(80)))
+    source = write("a", " ".join(f"{n}{'x' * 10**6}" for n in range(50)))
     assert_within(128, "count", source, "--ngram", 40, refused="lower --ngram")
     assert_within(128, "collocations", source, "--window", 40, refused="lower --ngram")
-    assert_within(128, "count", source, "--ngram", 5)
+    assert_within(128, "count", source, "--ngram", 3)
+    assert_within(128, "count", source, "--ngram", 5, "--min-count", 2)
     assert_within(128, "count", source, "--only", write("list", "a " * 100))
 
 

@@ -54,6 +54,7 @@ class Driver:
         self.started = time.monotonic()
         self.counters: Counter[str] = Counter()
         self.warnings: list[str] = []  # said even when all else is quiet
+        self.ruled_out = 0  # n-grams that are in no run, as each is known to occur only once
 
     def _fan_in(self, runs: Sequence[Run]) -> int:
         """Return how many runs one merge can take. Each holds two blocks, and one decoded."""
@@ -80,12 +81,15 @@ class Driver:
             self.discard([] if keep else merged)
         return runs
 
+    def is_small(self, size: int) -> bool:
+        """Whether the work of merging so many bytes is best done in the driver."""
+        return size < SMALL_REDUCE * (1 if self.runtime.has_workers() else COLD_START)
+
     def _run(self, tasks: list[ReduceTask], runs: list[Run]) -> Iterator[Any]:
         """Yield the tasks' results. The counts that they saw must be the counts in the runs."""
         size, rows, total = sum(run.size for run in runs), 0, 0
         self.meter.start("reduce", size)
-        work = size * tasks[0].stage.slowness
-        small = work < SMALL_REDUCE * (1 if self.runtime.has_workers() else COLD_START)
+        small = self.is_small(size * tasks[0].stage.slowness)
         for reduced in self._results(tasks, small):
             rows, total = rows + reduced.rows, total + reduced.total
             yield reduced.result
@@ -95,7 +99,7 @@ class Driver:
     def _conclude(self, stage: Stage, runs: list[Run], rows: int, total: int) -> None:
         self.meter.finish()
         if stage.census is not None:
-            self.counters["distinct"] = rows
+            self.counters["distinct"] = rows + self.ruled_out
         if total != (expected := sum(run.total for run in runs)):
             named = [run.name for run in runs if run.name]
             message = f"{expected:,} tokens were counted, but {total:,} were reduced"
@@ -122,6 +126,7 @@ class Driver:
         """Yield the stage's result for each range of keys, in order. Unless kept, the runs go."""
         runs = runs if stage.side_by_side else [run for run in runs if run.rows]
         if not runs:
+            self._conclude(stage, runs, 0, 0)
             return
         runs = runs if stage.side_by_side else self._narrowed(runs, stage.width, keep)
         size, workers = sum(run.size for run in runs), self.budget.workers

@@ -12,6 +12,7 @@ from wordtally.engine.reducetask import DOCUMENTS, GROUPS, NO_SECTIONS
 from wordtally.engine.sections import Rename, section_rows, with_running
 from wordtally.engine.words import count_measure, count_range, word_rows, word_runs
 from wordtally.options import Options, settings_of
+from wordtally.options.measures import needs_only_repeats
 from wordtally.outputs.writer import Result, output_format
 from wordtally.storage.runs import Run
 from wordtally.tokens.mappers import Mappers
@@ -49,6 +50,7 @@ def counted_rows(driver: Driver, corpus: Corpus, mapped: Mapped) -> Counts | Res
     _finish_words(driver, mapped)
     sums = (driver.counters[name] for name in ("tokens", "documents", "running_words"))
     facts = facts_of(options, corpus.sources, *sums)
+    facts = facts._replace(cut=["min_count"] * needs_only_repeats(options))
     counts = Counts(word_runs(driver, mapped), facts, mapped.runs["heads"])
     return result_of(driver, counts, options) if options.totals else counts
 
@@ -56,6 +58,10 @@ def counted_rows(driver: Driver, corpus: Corpus, mapped: Mapped) -> Counts | Res
 def _finish_words(driver: Driver, mapped: Mapped) -> None:
     """Do the slow steps that the mappers left until after the merge."""
     options = driver.options
+    if mapped.runs["tokens"]:
+        from wordtally.engine.repeats import repeated_ngrams
+
+        mapped.runs["words"] = repeated_ngrams(driver, mapped.runs["tokens"])
     if options.model and Mappers(options).keeps_chunks:
         from wordtally.engine.encoding import encoded
 

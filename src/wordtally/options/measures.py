@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_NGRAM = 100
 MAX_WINDOW = 100
+LONG_NGRAM = 4  # from this length on, most n-grams of a corpus occur once
 BREAKS = ("stop-words", "lines", "punctuation")
 # These apply to a saved tally too.
 ROW_OPTIONS = ("top", "min_count", "max_count", "per_million", "totals")
@@ -115,6 +116,13 @@ def with_window(given: Mapping[str, Any]) -> dict[str, Any]:
     return {**given, "window": 1 if given.get("window") is None else given["window"]}
 
 
+def needs_only_repeats(options: "Options") -> bool:
+    """Whether the n-grams that occur once are both many and of no use to the job."""
+    needs_all = options.by or options.by_document or options.tfidf or options.plot
+    is_sparse = options.ngram[0] >= LONG_NGRAM and (options.min_count or 0) > 1
+    return is_sparse and not (needs_all or options.only)
+
+
 def _refuse_conflicts(options: "Options", given: Collection[str]) -> None:
     by_rows, least, most = (
         options.per_document or options.tfidf,
@@ -138,6 +146,10 @@ def _refuse_conflicts(options: "Options", given: Collection[str]) -> None:
         (
             least is not None and most is not None and least > most,
             "--min-count is more than --max-count, so no word would be kept",
+        ),
+        (
+            options.tokenizer == "document" and (options.ngram[1] > 1 or options.window),
+            "--tokenizer document makes each document one token, so it has no n-grams or pairs",
         ),
         (
             options.break_at and not has_neighbours,

@@ -17,11 +17,13 @@ from wordtally.batches import Batches
 from wordtally.errors import UsageError
 from wordtally.options import Options
 from wordtally.options.declaration import refuse_any
+from wordtally.options.measures import needs_only_repeats
 from wordtally.tokens.choice import scheme_for
 from wordtally.tokens.words import changes_tokens, make_refiner, steps_memory
 
 MAX_TOKEN = 16 << 20
 FIRST_PLACEHOLDER = 0xF8  # no token starts with such a byte
+RECORDED_BYTES = 8 << 20  # in one run of tokens
 ORDER_SLOWNESS = 4
 PAIR_SLOWNESS = 8  # for each token of the window
 
@@ -97,7 +99,7 @@ class Mappers:
         )
         stream = TokenStream(
             counter,
-            counter and self._grams(),
+            counter and self._grams(room),
             breaks=options.break_at,
             drops=bool(options.stop_words or options.keep),
             keeps_gaps=options.window is not None,
@@ -105,8 +107,12 @@ class Mappers:
         kind = CountingMapper if counter and not self.in_order else OrderedMapper
         return scheme.mapper(kind, refiner, stream, room)
 
-    def _grams(self) -> Grams:
+    def _grams(self, room: int) -> Grams:
         options = self.options
+        if needs_only_repeats(options):
+            from wordtally._native.map.repeats import Recorder
+
+            return Recorder(*options.ngram, self._most_bytes, min(room, RECORDED_BYTES))
         if options.window is not None:
             return Pairs(options.window, self._most_bytes, self.paired_word())
         if options.only is None:

@@ -13,6 +13,8 @@ cdef class Grams:
     cdef int form(
         self, KeyCounter counter, const Span* tokens, size_t first, size_t end
     ) except -1 nogil
+    # Write out whatever it holds itself.
+    cdef int finish(self, KeyCounter counter) except -1
     cdef int refuse_length(self) except -1 nogil
 
 

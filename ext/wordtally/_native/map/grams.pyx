@@ -21,6 +21,9 @@ cdef class Grams:
         with gil:
             raise NotImplementedError
 
+    cdef int finish(self, KeyCounter counter) except -1:
+        return 0
+
     cdef int refuse_length(self) except -1 nogil:
         with gil:
             raise InputError(

@@ -4,10 +4,11 @@ from libc.stdint cimport SIZE_MAX, uint8_t, uint64_t
 from libc.string cimport memset
 
 from wordtally._native.combine.combiner cimport COUNT, Combiner
-from wordtally._native.core.bits cimport copy, load, low_bytes, uint128
+from wordtally._native.core.bits cimport copy
 from wordtally._native.core.columns cimport Key, Text
 from wordtally._native.core.memory cimport Buffer, append, extend
 from wordtally._native.map.counter cimport KeyCounter, queue_spans
+from wordtally._native.map.fingerprint cimport bits_of, fingerprint, word_for
 from wordtally._native.map.grams cimport Grams
 from wordtally._native.tokenize.scanner cimport MAX_SPANS, Span
 from wordtally._native.tokenize.segment cimport END_OF_TOKEN
@@ -15,23 +16,6 @@ from wordtally._native.tokenize.segment cimport END_OF_TOKEN
 cdef enum:
     FIRST_ENDING = 16  # bytes; each further ending is twice as long
     FEW_LENGTHS = 3  # are tried sooner than endings could rule them out
-
-
-cdef inline uint64_t fold(uint64_t a, uint64_t b) noexcept nogil:
-    cdef uint128 product = <uint128>(a ^ 0x9E3779B97F4A7C15ULL) * (b ^ 0xC2B2AE3D27D4EB4FULL)
-    return <uint64_t>product ^ <uint64_t>(product >> 64)
-
-
-cdef inline uint64_t fingerprint(const uint8_t* text, size_t size) noexcept nogil:
-    """A hash of the size and of the first, middle and last eight bytes. Any size costs the same."""
-    if size < 8:
-        return fold(fold(load(text) & low_bytes(size), size), 0)
-    return fold(fold(load(text), load(text + size - 8)), load(text + size // 2 - 4) + size)
-
-
-cdef inline uint64_t bits_of(uint64_t hashed) noexcept nogil:
-    cdef uint64_t one = 1
-    return one << (hashed & 63) | one << (hashed >> 6 & 63) | one << (hashed >> 12 & 63)
 
 
 @cython.final
@@ -60,7 +44,7 @@ cdef class Phrases(Grams):
         memset(extend(self.filter, 8 * self.words), 0, 8 * self.words)
 
     cdef inline uint64_t* word_of(self, uint64_t hashed) noexcept nogil:
-        return <uint64_t*>self.filter.data + <uint64_t>(<uint128>hashed * self.words >> 64)
+        return <uint64_t*>self.filter.data + word_for(hashed, self.words)
 
     cdef inline void remember(self, const uint8_t* text, size_t size) noexcept nogil:
         cdef uint64_t hashed = fingerprint(text, size)

@@ -153,6 +153,7 @@ cdef class TokenStream:
     def flush(self, bint finished=True):
         """Write out all that has been counted. Unless `finished`, the last document goes on."""
         self.settle()
+        self.grams.finish(self.counter)
         self.counter.spill(finished)
 
 
