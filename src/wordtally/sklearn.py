@@ -64,7 +64,7 @@ class TallyVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         state = type(self)().get_params(deep=False) | state
         if "words_" in state:
             state["vocabulary_"] = {word: column for column, word in enumerate(state.pop("words_"))}
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def _counts(self, texts: Any, **selection: Any) -> tuple[Any, list[str]]:
         options = {
