@@ -1,11 +1,13 @@
-"""Builds small files of each format, by hand, so that a test shows exactly what is in them."""
+"""Builds small files of each format from their parts, so that a test shows what is in them."""
 
 import io
 import zipfile
 import zlib
+from hashlib import md5
 from html import escape
 
 OFFICE = "http://schemas.openxmlformats.org"
+PDF_PADDING = bytes.fromhex("28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a")
 WORD = (
     f'xmlns:w="{OFFICE}/wordprocessingml/2006/main" xmlns:mc="{OFFICE}/markup-compatibility/2006"'
 )
@@ -90,14 +92,36 @@ def drawn(*lines):
     return f"BT /F 9 Tf 12 TL 50 750 Td {shown} ET".encode()
 
 
-def pdf(*pages, trailer=""):
-    """Return a PDF whose pages have these instructions."""
+def _rc4(key, data):
+    box, at, out = list(range(256)), 0, bytearray()
+    for place in range(256):
+        at = (at + box[place] + key[place % len(key)]) % 256
+        box[place], box[at] = box[at], box[place]
+    at = 0
+    for count, byte in enumerate(data, 1):
+        place = count % 256
+        at = (at + box[place]) % 256
+        box[place], box[at] = box[at], box[place]
+        out.append(byte ^ box[(box[place] + box[at]) % 256])
+    return bytes(out)
+
+
+def pdf(*pages, password=None):
+    """Return a PDF whose pages have these instructions, encrypted if it has a password."""
+    trailer, padded = "", ((password or b"") + PDF_PADDING)[:32]
+    key = md5(padded + bytes(32) + b"\xfc\xff\xff\xff" + b"id").digest()[:5]
+    if password is not None:
+        checks = f"/O<{'00' * 32}>/U<{_rc4(key, PDF_PADDING).hex()}>"
+        trailer = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4{checks}>>/ID[(id)(id)]"
     kids = " ".join(f"{3 + 2 * page} 0 R" for page in range(len(pages)))
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>".encode(),
     ]
     for stream in map(zlib.compress, pages):
+        if trailer:
+            own_key = md5(key + (len(objects) + 2).to_bytes(5, "little")).digest()[:10]
+            stream = _rc4(own_key, stream)
         objects += [
             b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents %d 0 R/Resources"
             b"<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>"

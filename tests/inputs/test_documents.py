@@ -210,9 +210,12 @@ def test_a_pdf_with_no_text_is_left_out():
     assert (dict(tally.items()), tally.stats["documents"]) == ({"tide": 1}, 1)
 
 
+def test_an_encrypted_pdf_that_needs_no_password():
+    assert words("a.pdf", pdf(drawn("low"), drawn("tide"), password=b"")) == seen("low tide")
+
+
 def test_pdfs_that_cannot_be_read():
-    lock = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'1' * 64}>/U<{'2' * 64}>>>/ID[<00><00>]"
-    assert "encrypted" in refusal("a.pdf", pdf(drawn("tide"), trailer=lock))
+    assert "encrypted" in refusal("a.pdf", pdf(drawn("tide"), password=b"x"))
     content = bytearray(pdf(drawn("low tide")))
     content[content.index(b"endstream") - 12] ^= 4
     assert "damaged" in refusal("a.pdf", content)

@@ -44,6 +44,7 @@ EXPANDING = {
     "paragraph.docx": lambda: docx(f"<w:p>{run_of('a ' * (100 << 20))}</w:p>"),
     "strings.xlsx": lambda: xlsx("", f"<si><t>{LONG}</t></si>" * 1500),
     "blanks.pdf": lambda: pdf(b" " * (200 << 20)),
+    "encrypted.pdf": lambda: pdf(b" " * (200 << 20), password=b""),
     "letters.pdf": lambda: pdf(drawn(*"a" * 150_000)),
     "body.warc": lambda: response(gzip.compress(b"a " * (100 << 20), 1), "Content-Encoding: gzip"),
     "entry.wet.gz": lambda: gzip.compress(

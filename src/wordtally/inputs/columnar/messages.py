@@ -23,7 +23,7 @@ FILE_MARK, CONTINUATION = b"ARROW1", -1
 LONGEST_HEADER = 16 << 20
 # The places of fields in the tables Message, DictionaryBatch, RecordBatch and Footer.
 KIND, CONTENT, BODY_SIZE = 1, 2, 3
-DATA = 1
+ID, DATA, IS_DELTA = 0, 1, 2
 ROWS, BUFFERS, COMPRESSION = 0, 2, 3
 DICTIONARIES, BATCHES = 2, 3
 DICTIONARY_MESSAGE, BATCH_MESSAGE = 2, 3
@@ -141,29 +141,27 @@ class Messages:
 
     def documents(self, piece: Piece) -> Iterator[tuple[int, Documents]]:
         """Yield the documents of the batches that start in a piece, after the rows before them."""
-        before = index = dictionaries = 0
+        before = index = 0
+        dictionaries: dict[int, int] = {}  # the memory that each takes
         unread: int | None = None  # where the dictionaries start that the next batch follows
         for message in self._messages():
             if message.kind == DICTIONARY_MESSAGE:
-                dictionaries += self._memory(message)
+                content = message.header.table(CONTENT)
+                key, adds = content.number(ID), content.number(IS_DELTA, "B")
+                dictionaries[key] = adds * dictionaries.get(key, 0) + self._memory(message)
                 unread = unread or message.start
             if message.kind != BATCH_MESSAGE:
                 continue
-            is_owned = owns(piece, message.start, self.size)
+            is_owned, at = owns(piece, message.start, self.size), before
             # A stream's reader meets a dictionary only on its way to the next batch.
             if is_owned or (unread and not self.is_file):
-                self.limits.hold(
-                    dictionaries + self._memory(message) + 2 * COPIES * BATCH, f"batch {index}"
-                )
-                if is_owned:
-                    at = before
-                    for documents, taken in self.records.documents(
-                        self._batch(index, unread or message.start)
-                    ):
-                        yield at, documents
-                        at += taken
-                else:
-                    self._batch(index, unread or message.start)
+                size = sum(dictionaries.values()) + self._memory(message) + 2 * COPIES * BATCH
+                self.limits.hold(size, f"batch {index}")
+                batch = self._batch(index, unread or message.start)
+                for documents, taken in self.records.documents(batch) if is_owned else ():
+                    yield at, documents
+                    at += taken
+                del batch
             before, index, unread = before + message.batch.number(ROWS), index + 1, None
 
     def _batch(self, index: int, start: int) -> Any:

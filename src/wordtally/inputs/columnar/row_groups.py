@@ -74,19 +74,17 @@ class RowGroups:
         held = widest = 0  # for pages, and for the widest rows
         for chunk in chunks:
             values = -(-chunk.num_values // group.num_rows)  # in a row, on average
-            longest = 0
+            longest = repeated = 0
             if size > self.most or "DELTA_BYTE_ARRAY" in chunk.encodings:
                 for_pages, longest = self._page_needs(chunk)
                 held += for_pages
                 self.limits.hold(held, f"a page of row group {index}")
             if chunk.physical_type == "BYTE_ARRAY":
-                longest = max(longest, self._longest_repeated(index, chunk, rows * values))
-            widest += values * (VALUE_BYTES + longest)
+                repeated = self._longest_repeated(index, chunk, rows * values)
+            widest += values * (VALUE_BYTES + max(longest, repeated))
             # A batch has one row at least, and one row may repeat a value any number of times.
-            if values > 1 and "DELTA_BYTE_ARRAY" not in chunk.encodings:
-                self.limits.hold(
-                    held + values * (VALUE_BYTES + longest), f"a record of row group {index}"
-                )
+            row = values * (VALUE_BYTES + repeated)
+            self.limits.hold(held + row, f"a record of row group {index}")
         free = min(self.most, (self.limits.room - held) // COPIES)
         return max(1, min(rows, free // max(widest, 1)))
 

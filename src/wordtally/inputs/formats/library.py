@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from wordtally.errors import Error, InputError, reason
 from wordtally.inputs.decoding import open_seekable
@@ -110,3 +110,22 @@ class TableFormat(Format):
 
     def parse(self, frame: Frame) -> Iterator[Documents]:
         yield frame.state
+
+
+class ColumnarFormat(TableFormat):
+    """pyarrow reads a file, in parts that workers can share."""
+
+    def reader(self, file: BinaryIO, limits: Limits) -> Any:
+        """Return an object whose `documents(piece)` does what this class's method does."""
+        raise NotImplementedError
+
+    def is_divisible(self, source: Source) -> bool:
+        return source.has_ranges
+
+    def documents(
+        self, file: BinaryIO, limits: Limits, piece: Piece
+    ) -> Iterator[tuple[int, Documents]]:
+        from wordtally.inputs.columnar.records import direct
+
+        with direct(file, piece.source) as file:
+            yield from self.reader(file, limits).documents(piece)

@@ -1,5 +1,6 @@
 """PDF files, page by page, through PDFium."""
 
+import io
 import re
 import threading
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from wordtally.inputs.formats.limits import Damaged, Limits
 PDFIUM = threading.RLock()  # it must never run in two threads, as it could on a Dask worker
 PAGES_AT_ONCE = 256  # it keeps all that it has parsed until the document is closed
 CACHES, COPIES = 8 << 20, 2  # in memory: its fonts and objects, and the file
+DECRYPTING_COPIES = 12  # of the file, since all its objects are then parsed at once
 # In memory, for each byte: of any stream, of a page's instructions, and of those that draw text.
 STREAM_COPIES, DRAWING_COPIES, TEXT_COPIES = 3, 16, 100
 LINE_END_HYPHEN = "\ufffe"  # PDFium puts it in place of the hyphen and the line end
@@ -79,6 +81,14 @@ def _open(pdfium: Any, data: bytes) -> Any:
         raise Damaged("it is damaged") from None
 
 
+def _decrypted(data: bytes) -> bytes:
+    """Return a copy whose streams can be checked. Many encrypted files need no password."""
+    pdfium, copy = import_extra("pypdfium2", "pdf"), io.BytesIO()
+    with PDFIUM, closing(_open(pdfium, data)) as document:
+        document.save(copy, flags=pdfium.raw.FPDF_REMOVE_SECURITY)
+    return copy.getvalue()
+
+
 def _page_text(document: Any, number: int) -> str:
     with PDFIUM, closing(document[number]) as page:
         text: str = page.get_textpage().get_text_range()
@@ -110,8 +120,10 @@ class Pdf(DocumentFormat):
             raise Damaged("it is of another type")
         if data.rfind(b"%%EOF") < data.rfind(b"endobj"):  # PDFium would give the pages that remain
             raise Damaged("it is cut short")
-        if not re.search(rb"/Encrypt\s*[\d<]", data):  # many open without a password
-            _check_streams(data, limits, CACHES + COPIES * len(data))
+        if re.search(rb"/Encrypt\s*[\d<]", data):
+            limits.hold(CACHES + DECRYPTING_COPIES * len(data))
+            data = _decrypted(data)
+        _check_streams(data, limits, CACHES + COPIES * len(data))
         pages = _pages(data)
         for text in pages:
             if not text.isspace():
