@@ -85,6 +85,13 @@ class Mapped(NamedTuple):
     numbering: Numbering  # completes the names of documents
 
 
+def _trailing(mappers: Mappers, formats: Formats, frame: Frame) -> Context:
+    format = formats.of(frame.source)
+    assert isinstance(format, Text)
+    with Blame(mappers, format, frame):
+        return context_after(mappers, format.cutter, frame)
+
+
 class _Job:
     """The map stage as a runtime sees it."""
 
@@ -118,16 +125,10 @@ class _Job:
         self.slowness = mappers.slowness * max(
             (FORMATS[name].slowness for name in corpus.formats), default=1
         )
-        trailing = self._trailing if spans else None
+        trailing = partial(_trailing, mappers, self.formats) if spans else None
         self.plan = Plan(self.pieces, self.formats, driver.budget.workers, self.slowness, trailing)
         self.new_mapper = partial(MapTask, self.reading, driver.budget.room)
         self.done: set[SplitId] = set()
-
-    def _trailing(self, frame: Frame) -> Context:
-        format = self.formats.of(frame.source)
-        assert isinstance(format, Text)
-        with Blame(self.mappers, format, frame):
-            return context_after(self.mappers, format.cutter, frame)
 
     def numbering(self, counted: dict[int, int]) -> Numbering:
         """Add up the records of each file's stretches. Those of earlier shards are read again."""

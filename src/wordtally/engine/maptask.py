@@ -96,9 +96,8 @@ class MapTask:
         self.runs: dict[str, list[Run]] = {}
         self.mapper = self.mappers.mapper(room, partial(_spill, store, self.runs))
         self.keys: list[SplitId] = []
+        self.is_by_file = reading.by_file and not reading.whole
         self.committed = self.mappers.counters(self.mapper)
-        is_file = reading.by_file and not reading.whole
-        self._map = self._map_file if is_file else self._map_documents
 
     def feed(self, split: Split) -> None:
         self.keys.append(split.key)
@@ -112,6 +111,9 @@ class MapTask:
                 self._map(format, format.frames(piece), piece)
             else:
                 self.advance(piece.end - piece.start)
+
+    def _map(self, format: Format, frames: Iterable[Frame], piece: Piece | None) -> None:
+        (self._map_file if self.is_by_file else self._map_documents)(format, frames, piece)
 
     def _map_file(self, format: Format, frames: Iterable[Frame], piece: Piece | None) -> None:
         """Count some of a file that is one document."""
