@@ -124,7 +124,15 @@ def cut(line):
 """,
     )
     try:
-        run("count", write("a", "a\nb\na\n"), "--tokenizer", "forking:cut", *TINY_SPLITS, "-o", "out")
+        run(
+            "count",
+            write("a", "a\nb\na\n"),
+            "--tokenizer",
+            "forking:cut",
+            *TINY_SPLITS,
+            "-o",
+            "out",
+        )
     finally:
         for name in Path().glob("child-*"):
             kill(int(name.name.removeprefix("child-")))

@@ -1,9 +1,9 @@
-"""The mapper for n-grams and documents."""
+"""The mapper for jobs that need tokens in order: n-grams, phrases, pairs, documents and groups."""
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from wordtally._native.core.bits cimport copy, is_ascii, prefetch
+from wordtally._native.core.bits cimport copy, is_ascii, load, low_bytes, prefetch, unusual_bytes
 from wordtally._native.combine.combiner cimport NUMBER
 from wordtally._native.map.mapper cimport ChunkMapper
 from wordtally._native.core.memory cimport Buffer, extend, reserve
@@ -22,40 +22,54 @@ cdef union Refined:
 
 @cython.final
 cdef class OrderedMapper(ChunkMapper):
-    """Passes tokens on in order, and remembers each chunk's."""
+    """Passes tokens on in order. It remembers those of each odd chunk, which refining may change."""
 
     cdef Buffer refined, overflow
-    cdef int64_t numbers[MAX_SPANS]
+    cdef uint32_t odd[MAX_SPANS + 1]  # the indexes of a window's odd chunks
+    cdef Span odd_spans[MAX_SPANS + 64]
+    cdef int64_t numbers[MAX_SPANS]  # of the odd chunks
 
     def __cinit__(self):
         self.refined, self.overflow = Buffer(), Buffer()
 
     cdef int map(self, const uint8_t* text, size_t size, Boundaries boundaries) except -1:
         cdef const Span* spans = self.scanner.spans
-        cdef size_t i, n
-        cdef bint plain
+        cdef size_t i, n, odd, recalled
         with nogil:
             self.scanner.start(text, size)
             while self.scanner.advance():
                 n = self.scanner.found
-                if n == 0:
-                    continue
-                plain = (
-                    self.refiner.keeps_ascii
-                    and spans[0].end - spans[0].start <= self.refiner.longest
-                    and is_ascii(text + spans[0].start, spans[n - 1].end - spans[0].start)
-                )
-                if not plain:
-                    self.look_up(text, spans, n)
-                i = 0
+                odd = self.pick_odd(text, spans, n) if n else 0
+                if odd:
+                    self.look_up(text, spans if odd == n else self.odd_spans, odd)
+                i = recalled = 0
                 while i < n:
                     boundaries.begin_up_to(self.stream, spans[i].start)
-                    if plain:
-                        i = emit_chunks(self.stream.text, text, spans, i, n, boundaries.next_start)
-                    else:
-                        i = self.recall(spans, i, n, boundaries.next_start)
+                    if i < self.odd[recalled]:
+                        i = emit_chunks(
+                            self.stream.text, text, spans, i, self.odd[recalled],
+                            boundaries.next_start,
+                        )
+                    while i == self.odd[recalled] < n and spans[i].start < boundaries.next_start:
+                        self.recall(self.numbers[recalled])
+                        i, recalled = i + 1, recalled + 1
                 keep_up(self.stream)
         return 0
+
+    cdef size_t pick_odd(self, const uint8_t* text, const Span* spans, size_t n) noexcept nogil:
+        """List the chunks that refining may change, followed by `n`, and return their number."""
+        cdef size_t i, odd = 0
+        # Only the first chunk can have begun in an earlier window, and so be too long.
+        if not self.refiner.keeps_ascii or spans[0].end - spans[0].start > self.refiner.longest:
+            odd = n
+            for i in range(n):
+                self.odd[i] = i
+        elif not is_ascii(text + spans[0].start, spans[n - 1].end - spans[0].start):
+            for i in range(n):
+                self.odd[odd], self.odd_spans[odd] = i, spans[i]
+                odd += not is_short_ascii(text + spans[i].start, spans[i].end - spans[i].start)
+        self.odd[odd] = n
+        return odd
 
     cdef int look_up(self, const uint8_t* text, const Span* spans, size_t n) except -1 nogil:
         """Number the chunks, and refine the new ones."""
@@ -88,21 +102,29 @@ cdef class OrderedMapper(ChunkMapper):
                 entry.place[0], entry.place[1], entry.place[2] = start, size, True
         return 0
 
-    cdef size_t recall(self, const Span* spans, size_t i, size_t n, size_t stop) except? 0 nogil:
-        """As emit_chunks, with the tokens that the chunks refine to."""
-        cdef const Refined* entry
-        while i < n and spans[i].start < stop:
-            entry = <Refined*>self.refined.data + self.numbers[i]
-            if entry.text[INLINE + 1]:
-                memcpy(reserve(self.stream.text, sizeof(Refined)), entry.text, sizeof(Refined))
-                self.stream.text.size += entry.text[INLINE + 1] - 1
-            else:
-                copy(
-                    extend(self.stream.text, entry.place[1]),
-                    self.overflow.data + entry.place[0], entry.place[1],
-                )
-            i += 1
-        return i
+    cdef inline int recall(self, size_t number) except -1 nogil:
+        """Emit the tokens that a chunk refines to."""
+        cdef const Refined* entry = <Refined*>self.refined.data + number
+        if entry.text[INLINE + 1]:
+            memcpy(reserve(self.stream.text, sizeof(Refined)), entry.text, sizeof(Refined))
+            self.stream.text.size += entry.text[INLINE + 1] - 1
+        else:
+            copy(
+                extend(self.stream.text, entry.place[1]),
+                self.overflow.data + entry.place[0], entry.place[1],
+            )
+        return 0
+
+
+cdef inline bint is_short_ascii(const uint8_t* chunk, size_t size) noexcept nogil:
+    """As is_ascii(), with no branch on the size of an ordinary word."""
+    if size > 14:
+        return is_ascii(chunk, size)
+    cdef size_t first = min(size, <size_t>7)
+    return not (
+        unusual_bytes(load(chunk)) & low_bytes(first)
+        | unusual_bytes(load(chunk + 7)) & low_bytes(size - first)
+    )
 
 
 cdef size_t emit_chunks(
