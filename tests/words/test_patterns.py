@@ -45,6 +45,8 @@ def test_a_group_that_is_never_the_token_may_repeat():
         (r"[[:digit:]]+", Runs),
         (r"[\p{L}\p{N}'-]+", Runs),
         (r"[^\P{Greek}]+", Runs),
+        (r"[\p{L}-']+", Runs),
+        (r"[[:digit:]-b]+", Runs),
         (r"[[:alpha:]_][[:alnum:]]*", Matches),
         (r"(?i)\p{Lu}+", Runs),
         (r"(?a)\p{L}\w+", Matches),

@@ -60,6 +60,8 @@ def test_in_python_a_list_holds_words():
 def test_bad_lists():
     name = write("in.txt", "a")
     assert_refused(run("count", name, "--stop-words", "absent"), 1, "absent")
+    with pytest.raises(wt.UsageError, match="a list of words as str"):
+        wt.count(name, stop_words=[b"the"])
     wide = write("wide", "the".encode("utf-16"))
     assert_refused(run("count", name, "--stop-words", wide), 1, "wide", "UTF-8")
     assert_refused(run("count", name, "--stop-words", write("big", "a\n" * 3_000_000)), 1, "4 MiB")

@@ -29,11 +29,12 @@ def _with_stand_ins(text: str) -> tuple[str, dict[int, str]]:
 
     def replace(match: re.Match[str]) -> str:
         if match["class"]:
-            return chr(stand_ins.setdefault(match[0], FIRST_STAND_IN + len(stand_ins)))
+            point = stand_ins.setdefault(match["class"], FIRST_STAND_IN + len(stand_ins))
+            return chr(point) + (r"\-" if match[0].endswith("-") else "")  # it starts no range
         if match[0].startswith("["):
             if re.fullmatch(POSIX, match[0]):
                 raise ValueError(f"write [{match[0]}], with two pairs of brackets")
-            return "[" + re.sub(rf"(?P<class>{PROPERTY}|{POSIX})|\\.", replace, match[0][1:])
+            return "[" + re.sub(rf"(?P<class>{PROPERTY}|{POSIX})-?|\\.", replace, match[0][1:])
         return match[0]
 
     if not re.search(r"\\[pP]|\[:", text):

@@ -4,6 +4,7 @@ import os
 from typing import Any, NamedTuple
 
 from wordtally.errors import InputError, reason
+from wordtally.options.values import parse_text
 
 BUILTIN = "builtin"
 MAX_SIZE = 4 << 20  # bytes of one file; every worker holds the list
@@ -59,10 +60,13 @@ def _read(path: str) -> list[str]:
 def parse_stop_words(value: Any) -> list[Any]:
     """Return the items given: words as a list of str, and files and "builtin" as Names."""
     if isinstance(value, str | os.PathLike):
-        return Names([value]) if isinstance(value, str) else [value]
+        return Names([parse_text(value)]) if isinstance(value, str) else [value]
     if isinstance(value, Names):
-        return value
-    return [item if isinstance(item, os.PathLike) else str.__str__(item) for item in value]
+        return Names(map(parse_text, value))
+    try:
+        return [item if isinstance(item, os.PathLike) else str.__str__(item) for item in value]
+    except TypeError:
+        raise ValueError("give a file's name, or a list of words as str") from None
 
 
 def gather(items: list[Any], has_language: bool) -> StopLists:
