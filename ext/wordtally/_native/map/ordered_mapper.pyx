@@ -22,7 +22,7 @@ cdef union Refined:
 
 @cython.final
 cdef class OrderedMapper(ChunkMapper):
-    """Passes tokens on in order. It remembers those of each odd chunk, which refining may change."""
+    """Passes tokens on in order, and remembers those of odd chunks: ones refining may change."""
 
     cdef Buffer refined, overflow
     cdef uint32_t odd[MAX_SPANS + 1]  # the indexes of a window's odd chunks
