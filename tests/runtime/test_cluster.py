@@ -175,8 +175,10 @@ def test_scratch_that_workers_cannot_see(client):
 
 def test_a_tally_that_only_the_driver_holds(client, corpus, monkeypatch):
     monkeypatch.setattr(held, "SMALL_RESULT", 1000)
-    tally = wt.count(corpus)
-    assert wt.merge([tally, tally], scheduler=client, scratch="scratch") == wt.merge([tally, tally])
+    tallies = [wt.count(corpus, tokenizer="gpt2")] * 2
+    assert tallies[0].table._held.file
+    far = wt.train_bpe(tallies, 300, scheduler=client, scratch="scratch")
+    assert far.merges == wt.train_bpe(tallies, 300).merges
 
 
 def test_a_function_that_exits(client):
@@ -186,7 +188,7 @@ def test_a_function_that_exits(client):
 
 def test_a_cluster_that_scales_from_nothing(corpus):
     settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=0, processes=False, **settings) as cluster:
+    with LocalCluster(n_workers=0, processes=False, protocol="tcp", **settings) as cluster:
         cluster.adapt(minimum=0, maximum=2, interval="50ms")
         with Client(cluster, set_as_default=False) as client:
             tally = wt.count(corpus, scheduler=client, scratch="scratch")

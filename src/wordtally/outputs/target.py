@@ -10,8 +10,7 @@ from wordtally.storage.remote import is_url, local_path, public, upload
 from wordtally.system.console import writer_for
 from wordtally.system.files import open_to_write
 from wordtally.system.files import sync_folder as sync_folder
-from wordtally.system.paths import DESCRIPTORS
-from wordtally.system.paths import STANDARD_OUTPUT as STANDARD_OUTPUT
+from wordtally.system.paths import DESCRIPTORS, STANDARD_OUTPUT
 from wordtally.system.replacing import Replacement
 
 STANDARD_NAME = "standard output"

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 
 class LocalRuntime:
-    def __init__(self, store: Store, workers: int, in_process: bool = False) -> None:
-        self.store, self.workers, self.in_process = store, workers, in_process
+    def __init__(self, store: Store, workers: int) -> None:
+        self.store, self.workers = store, workers
         self.pool: Pool | None = None
 
     def _pool(self) -> "Pool":
@@ -29,7 +29,7 @@ class LocalRuntime:
         is_small = job.is_small(head)
         # The list is emptied as it is used, so that its frames are not kept for the whole job.
         splits = chain((head.pop(0) for _ in range(len(head))), splits)
-        if is_small or self.in_process:
+        if is_small:
             return self._map_here(job, splits)
         if not self._pool().crew.take_job(job.new_mapper):
             self._pool().crew.forget_job()
@@ -43,7 +43,7 @@ class LocalRuntime:
         yield mapper.commit()
 
     def run(self, tasks: Sequence[Task[T]], small: bool) -> Iterator[T]:
-        if small or self.in_process:
+        if small:
             return (task(self.store) for task in tasks)
         return self._pool().run(tasks)
 

@@ -8,7 +8,6 @@ from wordtally.errors import InputError, reason
 from wordtally.storage.remote import is_url as is_url
 from wordtally.storage.remote import public, remote
 from wordtally.system.files import map_range, open_to_read, read_at
-from wordtally.system.files import write_all as write_all
 
 PADDING = 64  # the native code works in place on bytes that this many more follow
 REMOTE_WINDOW = 2 << 20

@@ -12,7 +12,6 @@ from wordtally.system.unnamed import CAN_KEEP_REPLACED, Unnamed, copy_descriptor
 
 SMALL_RESULT = 4 << 20
 SMALL_FILE = 256 << 10
-SHAREABLE = True
 
 
 class Held:

@@ -104,20 +104,3 @@ def sync_folder(folder: str) -> None:
             os.fsync(fd)
         finally:
             os.close(fd)
-
-
-def set_attribute(file: int | str, name: str, value: bytes = b"") -> bool:
-    """Give a file an extended attribute, such as user.x. Return whether the system took it."""
-    if sys.platform == "linux" and LINUX:
-        with suppress(OSError):
-            os.setxattr(file, name, value)
-            return True
-    return False
-
-
-def get_attribute(file: int | str, name: str) -> bytes | None:
-    """Return an extended attribute, or None if the file lacks it or the system has none."""
-    if sys.platform == "linux" and LINUX:
-        with suppress(OSError):
-            return os.getxattr(file, name)
-    return None
