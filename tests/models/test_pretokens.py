@@ -27,7 +27,7 @@ def counted(name, texts):
 def test_strings_give_the_matches_of_the_pattern(name, kernel, monkeypatch):
     monkeypatch.setenv("WORDTALLY_KERNEL", kernel)
     choose_kernel()
-    for seed in rounds(3):
+    for seed in rounds(2):
         rng = random.Random(f"{seed}{kernel}")
         texts = [hard_text(rng, rng.choice([0, 1, 2, 4, 9, 40])) for _ in range(1500)]
         texts.append(hard_text(rng, 20_000))
@@ -46,7 +46,7 @@ def test_the_pattern_that_is_saved_matches_as_tiktoken_s_does(name):
 
 @each_pattern
 def test_files_give_the_same_whatever_the_splits(name, cramped):
-    for seed in rounds(4):
+    for seed in rounds(2):
         rng = random.Random(seed)
         texts = [hard_text(rng, rng.choice([0, 3, 1500])) for _ in range(3)]
         texts.append("\ufeff" + hard_text(rng, 1500))

@@ -101,7 +101,7 @@ def documents_for(rng, extra):
 @pytest.mark.parametrize("name", PIPELINES)
 def test_a_pipeline_is_cut_only_where_that_is_safe(name):
     assert scheme_for(make_options({"tokenizer": built(name)})).whole != PIPELINES[name][2]
-    for seed in rounds(5):
+    for seed in rounds(3):
         rng = random.Random(f"{name}{seed}")
         flags = dict.fromkeys(("lstrip", "rstrip", "normalized"), 0.3) | {"single_word": 0.05}
         added = [

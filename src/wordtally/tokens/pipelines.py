@@ -19,7 +19,8 @@ NORMAL_FORMS = {"NFC", "NFD", "NFKC", "NFKD"}
 BY_CHARACTER = NORMAL_FORMS | {"BertNormalizer", "Lowercase", "Nmt", "Precompiled", "StripAccents"}
 DROP_BLANKS = {"BertPreTokenizer", "Whitespace", "WhitespaceSplit"}
 WITHIN_PIECES = DROP_BLANKS | {"ByteLevel", "Digits", "Metaspace", "Punctuation", "Split"}
-BEFORE_BLANKS = Cuts(((NOT_BLANK, b" \t\r\n"),))
+PLAIN_BLANKS = b" \t\r\n"  # BERT removes the others, as control characters
+BEFORE_BLANKS = Cuts(((NOT_BLANK, PLAIN_BLANKS),))
 BEFORE_SPACES = Cuts(((VISIBLE, b" "),))
 
 # Llama 3 and Qwen 2 vary cl100k's pattern in ways that move none of its cuts.
@@ -126,7 +127,11 @@ def safe_cuts(steps: dict[str, Any]) -> Cuts | None:
     if "first" in prepends:
         return None
     plain = all(step["type"] == "NFC" for step in normalizers)
-    cuts = _splitter_cuts(splitters, marker, plain)
-    for token in steps["added_tokens"] or ():
+    cuts, added = _splitter_cuts(splitters, marker, plain), steps["added_tokens"] or ()
+    drops_blanks = cuts is BEFORE_BLANKS
+    for token in added:
         cuts = cuts and _around(token, cuts, token["normalized"] and bool(normalizers))
+    if cuts and drops_blanks and not any(c.isspace() for token in added for c in token["content"]):
+        # Then a word makes the same chunk however far it is indented.
+        return Cuts((*cuts.rules, (PLAIN_BLANKS, PLAIN_BLANKS)))
     return cuts

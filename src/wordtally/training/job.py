@@ -29,7 +29,8 @@ from wordtally.system import machine
 from wordtally.training.learning import learn
 from wordtally.training.vocabulary import Bpe, file_format
 
-CORPUS_OPTIONS = (*(name for name in FILE_OPTIONS if name not in ("shard", "resume")), "errors")
+NOT_FOR_CORPUS = ("shard", "resume", "by", "id_field")
+CORPUS_OPTIONS = (*(name for name in FILE_OPTIONS if name not in NOT_FOR_CORPUS), "errors")
 BPE_OPTIONS = (
     *TrainingOptions.names,
     *CORPUS_OPTIONS,

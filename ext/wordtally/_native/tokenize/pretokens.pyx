@@ -60,6 +60,18 @@ cdef inline Place skip_symbols(Place at, Place end) noexcept nogil:
     return stop if stop > start else at
 
 
+cdef inline Place skip_digits_or_symbols(
+    Place at, Place end, uint32_t kind, bint slashes
+) noexcept nogil:
+    """Pass up to three numerals; or symbols, with any line ends or `slashes` after them."""
+    if kind & NUMERAL:
+        return skip(at, end, NUMERAL, True, 3)
+    cdef Place stop = skip_symbols(at, end)
+    while at < stop < end and (is_line_end(stop[0]) or slashes and stop[0] == b"/"):
+        stop += 1
+    return stop
+
+
 cdef inline Place skip_prefix(Place at, uint32_t kind) noexcept nogil:
     """Pass the one character that may lead a word: no letter, numeral or line end."""
     if not kind & (ANY_LETTER | NUMERAL) and not is_line_end(at[0]):
@@ -139,12 +151,8 @@ cdef class Cl100k(PreTokens):
         stop = skip(start, end, ANY_LETTER)
         if stop > start:
             return stop
-        if kind & NUMERAL:
-            return skip(at, end, NUMERAL, True, 3)
-        stop = skip_symbols(at, end)
+        stop = skip_digits_or_symbols(at, end, kind, False)
         if stop > at:
-            while stop < end and is_line_end(stop[0]):
-                stop += 1
             return stop
         stop = skip(at, end, WHITE_SPACE)
         start = stop if stop == end else through_last_line_end(at, stop)
@@ -162,12 +170,8 @@ cdef class O200k(PreTokens):
         stop = skip(start, end, WORD_HEAD)
         if stop > start:
             return skip_contraction(stop, end, True)
-        if kind & NUMERAL:
-            return skip(at, end, NUMERAL, True, 3)
-        stop = skip_symbols(at, end)
+        stop = skip_digits_or_symbols(at, end, kind, True)
         if stop > at:
-            while stop < end and (is_line_end(stop[0]) or stop[0] == b"/"):
-                stop += 1
             return stop
         stop = skip(at, end, WHITE_SPACE)
         start = through_last_line_end(at, stop)
