@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -12,7 +12,9 @@ from wordtally.inputs.formats.base import Format
 from wordtally.inputs.formats.limits import Limits
 from wordtally.inputs.formats.text import Text
 from wordtally.inputs.frames import STEP, Documents, Frame, Piece
-from wordtally.inputs.sources import Source
+from wordtally.inputs.sources import Opened, Source
+
+SMALL_FILE = 256 << 10
 
 
 class NoText(Exception):
@@ -35,11 +37,19 @@ def blamed(source: Source, title: str) -> Iterator[None]:
         raise Unreadable(f"{source.label}: cannot read it as {title}: {cause}") from None
 
 
+def _seekable(source: Source, limit: int) -> AbstractContextManager[BinaryIO]:
+    """Open a source. A folder may hold millions of small files, so each is read in one call."""
+    if source.size is None or source.size > SMALL_FILE or not source.has_ranges:
+        return open_seekable(source, limit)
+    with Opened(source) as reader:
+        return io.BytesIO(reader.read(0, source.size))
+
+
 @contextmanager
 def opened(format: Format, source: Source, title: str) -> Iterator[tuple[BinaryIO, Limits]]:
     """Open a source as a seekable file. If that means holding it, the rest of the room is left."""
-    with open_seekable(source, format.reading.spare // 2) as file, blamed(source, title):
-        held = file.getbuffer().nbytes if isinstance(file, io.BytesIO) else 0
+    with _seekable(source, format.reading.spare // 2) as file, blamed(source, title):
+        held = len(file.getvalue()) if isinstance(file, io.BytesIO) else 0
         yield file, Limits(format, source, held)
 
 
