@@ -73,7 +73,7 @@ def build_matrix(
     runs = write_run(driver.scratch, [entries], ordered=False)
     work = partial(write_cells, Vocabulary(runs, 0), driver.budget.room)
     stage = Stage(work, by_document=True, ranges=driver.budget.workers)
-    importer = Background(1)  # SciPy loads while this thread only waits for the reducers
+    importer = Background()  # SciPy loads while this thread only waits for the reducers
     importer.start(partial(import_extra, "scipy.sparse", "sklearn"))
     documents: list[str] = []
     starts, columns, values, cells = [], [np.empty(0, np.int32)], [np.empty(0, np.int64)], 0

@@ -17,8 +17,9 @@ from wordtally.outputs.forms import AsRuns, Form, outlet_for
 from wordtally.runtime.base import Runtime
 from wordtally.runtime.local import LocalRuntime
 from wordtally.storage.blobs import BlobWriter, Store
-from wordtally.storage.files import REMOTE_WINDOW, Unreadable, is_url
+from wordtally.storage.files import REMOTE_WINDOW, Unreadable
 from wordtally.storage.parts import Part, read_part
+from wordtally.storage.remote import is_url
 from wordtally.storage.runs import DamagedScratch, Run, read_run
 from wordtally.storage.scratch import Scratch
 from wordtally.system import machine
