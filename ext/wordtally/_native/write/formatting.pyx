@@ -129,19 +129,29 @@ cdef uint8_t* write_cell(uint8_t* out, Key text) noexcept nogil:
     return out
 
 
+cdef inline bint repeats(Numbers column, Py_ssize_t row) noexcept:
+    """Return whether a value is that of the row before, as most are once rows are ranked."""
+    return row and column.values[row] == column.values[row - 1]
+
+
 cdef Text float_text(Numbers column):
     """Return the shortest decimals that read back as the same doubles."""
     cdef Py_ssize_t i
     from msgspec.json import encode
 
     cdef Buffer listed = Buffer()
-    cdef Borrowed encoded = Borrowed(encode(column.tolist()))
+    cdef Borrowed encoded = Borrowed(encode([
+        (<const double*>column.values)[i] for i in range(column.rows) if not repeats(column, i)
+    ]))
     append(listed, encoded.data, encoded.size)
     listed.data[listed.size - 1] = b","
     cdef Text text = Text(column.rows, [listed])
     cdef const uint8_t* start = listed.data + 1
     cdef const uint8_t* end
     for i in range(column.rows):
+        if repeats(column, i):
+            text.keys[i] = text.keys[i - 1]
+            continue
         end = <const uint8_t*>memchr(start, b",", listed.data + listed.size - start)
         text.keys[i], start = Key(start, end - start), end + 1
     return text
