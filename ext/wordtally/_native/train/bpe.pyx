@@ -11,7 +11,7 @@ Each pair has a list of the cells where it began. A merge visits only that list,
 cells that have changed since, so all merges together take time in proportion to the bytes.
 """
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint32_t
 from libc.string cimport memset
 
 from wordtally._native.core.bits cimport add_overflows, prefetch
@@ -84,13 +84,14 @@ cdef class Trainer:
     cdef Buffer cells, heavy, pairs, tokens, lists, heap, sightings
     cdef uint32_t ids[256]
     cdef int64_t total  # of all pairs' counts, which shows that none can overflow
+    cdef int64_t floor  # only pairs this frequent are in the heap, which so stays small
     cdef bint started
     cdef public size_t room
 
     def __cinit__(self, ids, size_t room):
         self.cells, self.heavy, self.pairs, self.tokens = Buffer(), Buffer(), Buffer(), Buffer()
         self.lists, self.heap, self.sightings, self.room = Buffer(), Buffer(), Buffer(), room
-        self.ids = ids
+        self.ids, self.floor = ids, INT64_MAX
         (<Cell*>extend(self.cells, sizeof(Cell)))[0] = Cell(LAST, 0)
         cdef Pair* pairs = <Pair*>extend(self.pairs, BYTE_PAIRS * sizeof(Pair))
         cdef size_t i
@@ -111,7 +112,8 @@ cdef class Trainer:
 
     cdef int make_sure_of(self, size_t more) except -1:
         cdef size_t used = self.cells.size + self.heavy.size + self.pairs.size + self.tokens.size
-        if used + self.lists.size + self.heap.size + more > self.room:
+        used += self.pairs.size // sizeof(Pair) * sizeof(Candidate)  # the heap may come to this
+        if used + self.lists.size + more > self.room:
             raise OutOfRoom
         return 0
 
@@ -155,7 +157,7 @@ cdef class Trainer:
         cdef size_t i, n = self.cells.size // sizeof(Cell)
         if self.started:
             raise ValueError("it has started already")
-        self.make_sure_of(n * sizeof(uint32_t) + BYTE_PAIRS * sizeof(Candidate))
+        self.make_sure_of(n * sizeof(uint32_t))
         self.started = True
         self.enrol(0)
         for i in range(n):
@@ -163,7 +165,7 @@ cdef class Trainer:
                 self.list_cell(cells[i].link, i)
 
     cdef int enrol(self, size_t first) except -1 nogil:
-        """Give each pair from `first` on an empty list of its size, and a place in the heap."""
+        """Give each pair from `first` on an empty list, and put the frequent in the heap."""
         cdef Pair* pairs = <Pair*>self.pairs.data
         cdef size_t i
         for i in range(first, self.pairs.size // sizeof(Pair)):
@@ -171,8 +173,18 @@ cdef class Trainer:
                 pairs[i].start = self.lists.size // sizeof(uint32_t)
                 extend(self.lists, <size_t>pairs[i].size * sizeof(uint32_t))
                 pairs[i].size = 0
-                extend(self.heap, sizeof(Candidate))
-                self.rise(self.heap.size // sizeof(Candidate) - 1, Candidate(pairs[i].count, i))
+                if pairs[i].count >= self.floor:
+                    self.push(Candidate(pairs[i].count, i))
+        return 0
+
+    cdef int refill(self) except -1 nogil:
+        """Lower the floor, and put the pairs that reach it in the empty heap."""
+        cdef const Pair* pairs = <Pair*>self.pairs.data
+        cdef size_t i, n = self.pairs.size // sizeof(Pair)
+        self.floor = max(min(self.floor, self.total) // 4, <int64_t>1)
+        for i in range(n):
+            if pairs[i].count >= self.floor:
+                self.push(Candidate(pairs[i].count, i))
         return 0
 
     cdef inline void list_cell(self, uint32_t pair, uint32_t cell) noexcept nogil:
@@ -181,12 +193,15 @@ cdef class Trainer:
             (<uint32_t*>self.lists.data)[entry.start + entry.size] = cell
             entry.size += 1
 
-    cdef inline void rise(self, size_t at, Candidate candidate) noexcept nogil:
+    cdef inline int push(self, Candidate candidate) except -1 nogil:
+        cdef size_t at = self.heap.size // sizeof(Candidate)
+        extend(self.heap, sizeof(Candidate))
         cdef Candidate* heap = <Candidate*>self.heap.data
         while at and outranks(<Pair*>self.pairs.data, candidate, heap[(at - 1) // 2]):
             heap[at] = heap[(at - 1) // 2]
             at = (at - 1) // 2
         heap[at] = candidate
+        return 0
 
     cdef void replace_top(self, Candidate candidate) noexcept nogil:
         cdef Candidate* heap = <Candidate*>self.heap.data
@@ -200,15 +215,19 @@ cdef class Trainer:
             at, child = child, 2 * child + 1
         heap[at] = candidate
 
-    cdef Pair* top(self) noexcept nogil:
+    cdef Pair* top(self) except? NULL nogil:
         """The most frequent pair, or NULL. A stale count is mended when it reaches the top."""
-        cdef Candidate* heap = <Candidate*>self.heap.data
+        cdef Candidate* heap
         cdef Pair* pair
-        while self.heap.size:
+        while self.heap.size or self.started and self.floor > 1:
+            if not self.heap.size:
+                self.refill()
+                continue
+            heap = <Candidate*>self.heap.data
             pair = <Pair*>self.pairs.data + heap[0].pair
             if pair.count == heap[0].count:
                 return pair
-            if pair.count:
+            if pair.count >= self.floor:
                 self.replace_top(Candidate(pair.count, heap[0].pair))
             else:
                 self.heap.size -= sizeof(Candidate)
