@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import re
 import tempfile
 from importlib.util import find_spec
@@ -94,9 +95,13 @@ def main():
             saved.write_text(json.dumps(table, indent=1))
     if len(rows) > 1:
         report.print_gaps(rows, table)
-    charted = {name: results for name, results in table.items() if len(results) > 4}
-    if charted and find_spec("matplotlib"):
-        report.plot(charted, arguments.results / "chart.png")
+    for row in [row for row in rows if row.others and find_spec("matplotlib")]:
+        text = "English that does not repeat" if row.name == "once" else row.source.name
+        title = (
+            f"Time to count the words in {row.source.stat().st_size / 1e6:,.0f} MB of {text},"
+            f" on {os.cpu_count()} cores (shorter is better)"
+        )
+        report.plot(table[row.name], title, arguments.results / "chart.png")
 
 
 if __name__ == "__main__":

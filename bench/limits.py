@@ -1,6 +1,7 @@
 """Memory against the budget, and how time grows. Usage: python -m bench.limits [CORPORA]"""
 
 import json
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -49,6 +50,18 @@ def timed(options, source, out):
 
 def best(options, source, out):
     return min((timed(options, source, out) for _ in range(3)), key=lambda stats: stats["wall"])
+
+
+def many_workers(folder, target):
+    """Print how much more CPU time 32 workers take than one."""
+    for name in ("prose", "code"):
+        spent = {1: [], 32: []}
+        for jobs in [*spent] * 3:
+            before = sum(os.times()[2:4])
+            line = f'{WORDTALLY} count "$IN" -q --sort word -o "$OUT" -j {jobs}'
+            measure.seconds(line, folder / f"main/{name}.txt", target)
+            spent[jobs].append(sum(os.times()[2:4]) - before)
+        print(f"{name}.txt with -j 32: {min(spent[32]) / min(spent[1]):.2f} times the CPU time")
 
 
 def main(folder, scratch):

@@ -1,6 +1,15 @@
-"""Results as text and as a chart. A row's results are {tool: {seconds, memory, agrees}}."""
+"""Results as text, and as a chart. A row's results are {tool: {seconds, memory, agrees}}."""
 
-from bench.rows.base import LIBRARY
+from bench.rows.base import COMMAND, LIBRARY
+
+NAMES = {
+    "clickhouse": "ClickHouse",
+    "duckdb": "DuckDB",
+    "polars": "Polars",
+    "coreutils": "tr | sort | uniq -c",
+    "counter": "Python's Counter",
+    "naive": "A loop in Python",
+}
 
 
 def ratios(row, results):
@@ -36,28 +45,20 @@ def print_gaps(rows, table):
         print(f"  {row.name:34}{verdict(row, table[row.name])}")
 
 
-def plot(table, path):
+def plot(results, title, path):
+    """Draw how long each tool took for one row."""
     from matplotlib.figure import Figure
 
-    figure = Figure((2.5 * len(table) + 1.2, 5), layout="constrained")
-    grid = figure.subplots(2, len(table), sharey=True, squeeze=False)
-    tools = list(dict.fromkeys(tool for results in table.values() for tool in results))
-    tools.remove(LIBRARY)
-    for column, (name, results) in enumerate(table.items()):
-        for line, (key, scale, unit) in enumerate(
-            [("seconds", 1, "seconds"), ("memory", 2**20, "peak MiB")]
-        ):
-            axes = grid[line][column]
-            values = [results.get(tool, {}).get(key, 0) / scale for tool in tools]
-            bars = axes.barh(tools, values, color=["#d1495b"] + ["#8d99ae"] * (len(tools) - 1))
-            axes.bar_label(
-                bars,
-                [f"{v:,.0f}" if v >= 20 else f"{v:.2g}" if v else "not run" for v in values],
-                padding=3,
-            )
-            axes.set(xticks=[], xlim=(0, 1.25 * max(values)))
-            axes.set_title(f"{name}: {unit}", loc="left", fontsize=10)
-            axes.spines[["top", "right", "bottom"]].set_visible(False)
-    grid[0][0].invert_yaxis()
-    figure.savefig(path, dpi=100)
+    tools = sorted(results.keys() - {LIBRARY}, key=lambda tool: -results[tool]["seconds"])
+    seconds = [results[tool]["seconds"] for tool in tools]
+    figure = Figure((8, 0.42 * len(tools) + 0.9), layout="constrained")
+    axes = figure.subplots()
+    colours = ["#d1495b" if tool == COMMAND else "#8d99ae" for tool in tools]
+    bars = axes.barh([NAMES.get(tool, tool) for tool in tools], seconds, color=colours)
+    axes.bar_label(bars, [f"{value:.2f} s" for value in seconds], padding=4)
+    axes.set(xticks=[], xlim=(0, 1.12 * max(seconds)))
+    axes.tick_params(left=False)
+    axes.spines[["top", "right", "bottom"]].set_visible(False)
+    figure.suptitle(title, x=0.01, ha="left", fontsize=11)
+    figure.savefig(path, dpi=110)
     print(f"The chart is in {path}")

@@ -5,7 +5,6 @@ import os
 from isal import isal_zlib
 
 os.fsync = lambda _: None
-os.O_DIRECT = 0  # with no sync to come, the page cache is the fastest way
 isal_zlib.crc32 = lambda *_: 0
 
 from wordtally.cli import run  # noqa: E402

@@ -155,7 +155,7 @@ def clickhouse(source, target):
     if source.endswith(".parquet"):
         _clickhouse_count("splitByWhitespace(assumeNotNull(text))", f"'{source}'", target)
     elif source.endswith(".csv"):
-        table = f"'{source}', CSVWithNames, 'id String, user String, text String'"
+        table = f"'{source}', CSVWithNames, 'text String'"
         _clickhouse_count("splitByWhitespace(text)", table, target)
     elif ".jsonl" in source:
         _clickhouse_count(

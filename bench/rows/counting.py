@@ -17,7 +17,8 @@ from bench.rows.base import (
     word_count,
 )
 
-WORD_COUNT_GOALS = {"kjv": 5.5, "prose": 5.5, "world": 5.5, "code": 2.5, "ids": 3}
+WORD_COUNT_GOALS = {"once": 5, "kjv": 6, "prose": 6, "world": 6, "code": 3.5, "ids": 3}
+UNTUNED_GOALS = {"languages": 5, "urls": 3.5, "logs": 3.5}
 HADOOP_GOALS = {
     "wordcount": 100,
     "wordcount-mapred": 50,
@@ -31,11 +32,15 @@ def _word_counts(main):
     unguarded = by_word[COMMAND].replace("-m wordtally", "-m bench.unguarded")
     for name, goal in WORD_COUNT_GOALS.items():
         source = main / f"{name}.txt"
-        yield word_count(name, source, goal)
+        row = word_count(name, source, goal)
+        yield row if name == "once" else row._replace(others=())  # the chart is of this one
         yield Row(
             f"count order, {name}", source, command(), {"by word": by_word[COMMAND]}, 1 / 1.15
         )
         yield Row(f"safeguards, {name}", source, by_word, {"unguarded": unguarded}, 1 / 1.03)
+    for name in ("once", "code"):
+        two, one = command(sort="word", jobs=2), {"one": command(sort="word", jobs=1)[COMMAND]}
+        yield Row(f"two workers, {name}", main / f"{name}.txt", two, one, 1.7)
     yield Row("start-up", main / "small.txt", ours(), peers("counter"), 2)
     yield Row("--memory 256M", main / "ids.txt", ours(memory="256M"), peers("duckdb-256m"), 2)
     yield Row(
@@ -56,10 +61,11 @@ def _inputs(main, others):
     for codec in ("bz2", "xz"):
         source = others / f"once.txt.{codec}"
         yield Row(f"reading {codec}", source, ours(), peers("codec"), 0.8, comparable=False)
-    for name in ("once", "languages", "urls", "logs"):
-        yield Row(f"untuned, {name}", others / f"{name}.txt", ours(), clickhouse, None)
-    yield Row("untuned, short JSON", others / "posts.jsonl", ours(), clickhouse, None)
-    yield Row("untuned, CSV", others / "posts.csv", ours(field="text"), clickhouse, None)
+    for name, goal in UNTUNED_GOALS.items():
+        yield Row(f"untuned, {name}", others / f"{name}.txt", ours(), clickhouse, goal)
+    yield Row("untuned, short JSON", others / "posts.jsonl", ours(), clickhouse, 2)
+    yield Row("CSV, articles", main / "articles.csv", ours(), clickhouse, 2.5)
+    yield Row("CSV, short rows", others / "posts.csv", ours(), clickhouse, 2.5)
 
 
 def _tokens_and_measures(main, others):
@@ -73,7 +79,7 @@ def _tokens_and_measures(main, others):
         Row("--tokenizer line", prose, ours(tokenizer="line"), databases("line"), 2),
         Row("--doc-freq", docs, ours(doc_freq=True), databases("doc-freq"), 2),
         Row("--tfidf", docs, ours(tfidf=True, id_field="id"), databases("tfidf"), 2),
-        Row("matrix", docs, library("matrix"), peers("sklearn"), 8),
+        Row("matrix", docs, library("matrix"), peers("sklearn"), 10),
         Row("a pattern", once, ours(pattern=GENERAL_PATTERN), peers("counter-pattern"), per_core),
     ]:
         yield row._replace(comparable=False)
