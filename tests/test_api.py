@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from helpers import plain_text, write
+from helpers import WINDOWS, plain_text, write
 
 import wordtally as wt
 
@@ -95,8 +95,11 @@ def shout(line): return line.upper().split()
 def work(): print(wt.count("a", tokenizer=shout, **{PARALLEL}).to_dict(), flush=True)
 print("once")
 work()
-daemon = multiprocessing.get_context("fork").Process(target=work, daemon=True)
-daemon.start(); daemon.join()
+if {WINDOWS}:  # where multiprocessing itself would need the guard
+    work()
+else:
+    daemon = multiprocessing.get_context("fork").Process(target=work, daemon=True)
+    daemon.start(); daemon.join()
 """
     printed = subprocess.check_output([sys.executable, write("script.py", script)], text=True)
     assert printed == "once\n" + "{'A': 2, 'B': 1}\n" * 2

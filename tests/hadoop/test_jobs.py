@@ -27,7 +27,7 @@ def contents(folder):
 
 
 def part():
-    return Path("out/part-r-00000").read_text()
+    return Path("out/part-r-00000").read_text("utf-8")
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

@@ -12,7 +12,17 @@ import duckdb
 import pandas as pd
 import polars as pl
 import pytest
-from helpers import assert_refused, output, plain_text, random_text, run, write
+from helpers import (
+    WINDOWS,
+    assert_refused,
+    linux_only,
+    output,
+    plain_text,
+    posix_only,
+    random_text,
+    run,
+    write,
+)
 
 import wordtally as wt
 from wordtally._native.core.columns import Numbers
@@ -136,7 +146,7 @@ def test_what_a_workbook_cannot_hold_is_refused():
 
 @pytest.mark.parametrize("format", ["csv", "jsonl", "parquet"])
 def test_floats_and_blanks_read_back_equal(format):
-    write('in/a\t"\n.txt', "x,\ty\x01\nz\nz")
+    write("in/a, b.txt" if WINDOWS else 'in/a\t"\n.txt', "x,\ty\x01\nz\nz")
     write("in/b", "z")
     table = wt.count("in", tokenizer="line", tfidf=True, per_million=True)
     table.save(f"out.{format}")
@@ -167,6 +177,7 @@ def test_an_empty_parquet_file_has_its_columns():
     assert pl.read_parquet("a.parquet").schema == {"word": pl.String, "count": pl.Int64}
 
 
+@posix_only("modes")
 def test_replacing_keeps_links_and_permissions():
     os.chmod(write("real", "old"), 0o640)
     os.symlink("real", "link")
@@ -175,6 +186,7 @@ def test_replacing_keeps_links_and_permissions():
     assert sorted(os.listdir()) == ["link", "real"]
 
 
+@linux_only
 def test_devices_are_written_directly():
     assert output("count", "-o", "/dev/stdout", stdin=b"a") == "a\t1\n"
     assert output("count", "-o", "/dev/null", stdin=b"a") == ""

@@ -22,11 +22,12 @@ from wordtally.jobs.job import Report, open_job
 from wordtally.options import HADOOP_OPTIONS, make_options
 from wordtally.options.formats import DOCUMENTS
 from wordtally.outputs.lines import separated
-from wordtally.outputs.target import open_target, sync_folder, unwritable
+from wordtally.outputs.target import open_target, unwritable
 from wordtally.storage.blobs import BlobWriter, Store
 from wordtally.storage.parts import Part, PartOutlet
 from wordtally.storage.runs import Run
 from wordtally.storage.scratch import Scratch
+from wordtally.system.files import sync_folder
 
 Counters = dict[str, dict[str, int]]
 

@@ -9,7 +9,6 @@ from wordtally.outputs.spool import Spool
 from wordtally.storage.remote import is_url, local_path, public, upload
 from wordtally.system.console import writer_for
 from wordtally.system.files import open_to_write
-from wordtally.system.files import sync_folder as sync_folder
 from wordtally.system.paths import DESCRIPTORS, STANDARD_OUTPUT
 from wordtally.system.replacing import Replacement
 

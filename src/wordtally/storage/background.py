@@ -7,7 +7,7 @@ from typing import Any
 class Background:
     """Runs one call at a time. Importing concurrent.futures takes a tenth of a small job's time."""
 
-    def __init__(self, _threads: int = 1) -> None:
+    def __init__(self) -> None:
         self.thread: Any = None
         self.failure: Exception | None = None
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from wordtally.errors import InputError, reason
-from wordtally.storage.remote import is_url as is_url
-from wordtally.storage.remote import public, remote
+from wordtally.storage.remote import is_url, public, remote
 from wordtally.system.files import map_range, open_to_read, read_at
 
 PADDING = 64  # the native code works in place on bytes that this many more follow

@@ -13,8 +13,7 @@ from wordtally.inputs.finding.walk import FILE, FOLDER, LINK, OTHER, Entry, Tree
 from wordtally.inputs.sources import Source, new_source, sample_of, stamp_of
 from wordtally.storage.files import FileReader, unreadable
 from wordtally.storage.remote import Listed, public, stored
-from wordtally.system import WINDOWS
-from wordtally.system.paths import is_stream, with_slashes
+from wordtally.system.paths import entry_status, is_stream, needs_a_drive, with_slashes
 
 # A sample lets a file grow during the job. It costs an open, so in a large job only the first
 # files have one, the large ones, and as many again of those that were written just now.
@@ -65,8 +64,7 @@ class LocalTree(Tree):
 
     def status(self, name: str, entry: "os.DirEntry[str] | None") -> os.stat_result:
         try:
-            # The listing of Windows lacks the numbers that tell files apart.
-            return os.stat(name) if entry is None or WINDOWS else entry.stat()
+            return os.stat(name) if entry is None else entry_status(entry)
         except OSError as error:
             raise cannot_walk(name, error) from None
 
@@ -110,8 +108,7 @@ class LocalSources:
 
 def rooted(path: str) -> str:
     """Complete a path such as C:x or /x on Windows, which is neither absolute nor relative."""
-    is_partial = WINDOWS and (path.startswith("/") or os.path.splitdrive(path)[0])
-    return with_slashes(os.path.abspath(path)) if is_partial else path
+    return with_slashes(os.path.abspath(path)) if needs_a_drive(path) else path
 
 
 class RemoteTree(Tree):
