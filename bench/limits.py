@@ -90,6 +90,7 @@ def main(folder, scratch):
         short, long = (best("", source, out)["wall"] for source in (small, large))
         print(f"ten times, {name}: {short:.2f} s to {long:.2f} s, {long / short:.1f}x")
 
+    many_workers(folder, out)
     for name, options in SCALING:
         one, two = (best(f"--sort word -j {jobs} {options}", folder / name, out) for jobs in (1, 2))
         serial, alone = two["driver_cpu_seconds"], one["wall"]

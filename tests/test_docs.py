@@ -51,6 +51,12 @@ def test_completion_offers_options_and_choices():
         ]
 
 
+def test_the_typed_keywords_follow_the_declarations():
+    done = subprocess.run([sys.executable, ROOT / "scripts/make-keywords"], capture_output=True)
+    kept = (ROOT / "src/wordtally/api/keywords.py").read_bytes()
+    assert done.stdout.splitlines() == kept.splitlines(), "run scripts/make-keywords"
+
+
 def test_every_option_is_documented():
     text = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     names = [option.short or flag(name) for name, option in DECLARED.items() if option.help]

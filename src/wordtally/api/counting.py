@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from wordtally.api.running import Inputs, collect, corpus_of, paths_of, warned
 from wordtally.engine.documents import check_several_documents
@@ -20,6 +20,9 @@ from wordtally.options import (
 from wordtally.options.signatures import takes
 from wordtally.table import PathLike
 
+if TYPE_CHECKING:
+    from wordtally.api import keywords
+
 TEXT_OPTIONS = tuple(name for name in COUNT_OPTIONS if name not in FILE_OPTIONS)
 MAPPER_OPTIONS = tuple(n for n in COUNT_OPTIONS if n not in ("tokenizer", "pattern", "ngram"))
 NOT_FOR_MATRICES = (*OUTPUT_OPTIONS, "doc_freq", "per_document", "by", "totals")
@@ -31,21 +34,25 @@ def _count(corpus: Corpus, options: Options) -> Any:
 
 
 @takes(COUNT_OPTIONS)
-def count(inputs: Inputs = (), **options: Any) -> Any:
+def count(inputs: Inputs = (), **options: "Unpack[keywords.CountKeywords]") -> Any:
     """Count files, folders, globs or URLs. Gives a Tally or, with a measure, a Table."""
     checked = make_options(options)
     return _count(corpus_of(inputs, checked), checked)
 
 
 @takes(TEXT_OPTIONS)
-def count_texts(texts: Iterable[str | None] | Any, **options: Any) -> Any:
+def count_texts(
+    texts: Iterable[str | None] | Any, **options: "Unpack[keywords.CountTextsKeywords]"
+) -> Any:
     """Count strings, or an Arrow, Polars or pandas column. Each string is one document."""
     return _count(texts_corpus(texts), make_options(options, TEXT_OPTIONS))
 
 
 @takes(MAPPER_OPTIONS)
 def map_reduce(
-    mapper: Callable[[str], Iterable[tuple[str, int]] | None], inputs: Inputs = (), **options: Any
+    mapper: Callable[[str], Iterable[tuple[str, int]] | None],
+    inputs: Inputs = (),
+    **options: "Unpack[keywords.MapReduceKeywords]",
 ) -> Any:
     """Call `mapper` on each line, and sum the (key, count) pairs that it gives."""
     if not callable(mapper):
@@ -64,7 +71,7 @@ def document_term_matrix(
     max_df: float = 1.0,
     max_features: int | None = None,
     vocabulary: Iterable[str] | None = None,
-    **options: Any,
+    **options: "Unpack[keywords.DocumentTermMatrixKeywords]",
 ) -> tuple[Any, list[str], list[str]]:
     """(SciPy CSR matrix, words, documents) for files or, with `texts=`, for strings."""
     from wordtally.analysis.selection import make_selection
@@ -96,7 +103,7 @@ def hadoop_job(
     inputs: Inputs,
     output: PathLike,
     settings: Mapping[str, object] | None = None,
-    **options: Any,
+    **options: "Unpack[keywords.HadoopJobKeywords]",
 ) -> dict[str, int]:
     """Run one of Hadoop's word-count jobs, and return its counters. `settings` are its -D's."""
     from wordtally.hadoop.job import run_job

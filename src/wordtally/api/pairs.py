@@ -1,7 +1,7 @@
 """The library's function for collocations."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from wordtally.api.counting import TEXT_OPTIONS
 from wordtally.api.running import Inputs, collect, corpus_of, paths_of
@@ -12,10 +12,16 @@ from wordtally.options.measures import pair_options, with_window
 from wordtally.options.signatures import takes
 from wordtally.table import Table
 
+if TYPE_CHECKING:
+    from wordtally.api import keywords
+
 
 @takes(pair_options(COUNT_OPTIONS))
 def collocations(
-    inputs: Inputs = (), *, texts: Iterable[str | None] | Any = None, **options: Any
+    inputs: Inputs = (),
+    *,
+    texts: Iterable[str | None] | Any = None,
+    **options: "Unpack[keywords.CollocationsKeywords]",
 ) -> Table:
     """Find the pairs of words that occur together more often than chance would have them.
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from wordtally.api.running import Inputs, collect, paths_of, tally_or_table
 from wordtally.engine.compatibility import combined
@@ -17,6 +17,9 @@ from wordtally.storage.held import Held
 from wordtally.storage.remote import public
 from wordtally.table import PathLike, Table
 from wordtally.tally import Tally, WordTable
+
+if TYPE_CHECKING:
+    from wordtally.api import keywords
 
 Summand = Mapping[str, int] | Table | PathLike
 Side = Summand | Inputs
@@ -42,7 +45,9 @@ def _tallies(tables: Iterable[object], options: Options) -> list[Counts]:
 
 
 @takes(MERGE_OPTIONS)
-def merge(tallies: Iterable[Summand] | PathLike, **options: Any) -> Any:
+def merge(
+    tallies: Iterable[Summand] | PathLike, **options: "Unpack[keywords.MergeKeywords]"
+) -> Any:
     """Return the exact sum of tallies, of other mappings, or of .tally files."""
     checked = make_options(options, MERGE_OPTIONS)
     given = [tallies] if isinstance(tallies, str | os.PathLike | Mapping | Table) else tallies
@@ -61,7 +66,7 @@ def _table_of(item: object) -> object:
 
 
 @takes(COMPARE_OPTIONS)
-def compare(a: Side, b: Side | None = None, **options: Any) -> Table:
+def compare(a: Side, b: Side | None = None, **options: "Unpack[keywords.CompareKeywords]") -> Table:
     """Find the words that set two corpora apart, or each group of one from the rest.
 
     A side is a tally or another mapping; or the path of a .tally file, of a .tsv list of words and

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from wordtally.api.running import paths_of, warned
 from wordtally.engine.counts import Counts
@@ -13,6 +13,9 @@ from wordtally.table import PathLike, Table
 from wordtally.tally import Tally, WordTable
 from wordtally.training.job import BPE_OPTIONS, train
 from wordtally.training.vocabulary import Bpe
+
+if TYPE_CHECKING:
+    from wordtally.api import keywords
 
 Input = Tally | Table | PathLike
 
@@ -32,7 +35,7 @@ def train_bpe(
     vocab_size: int | None = None,
     *,
     texts: Iterable[str | None] | Any = None,
-    **options: Any,
+    **options: "Unpack[keywords.TrainBpeKeywords]",
 ) -> Bpe:
     """Train a byte-level BPE on tallies of pre-tokens, on files or, with `texts=`, on strings."""
     is_one = isinstance(inputs, str | bytes | os.PathLike | Tally | Table)
