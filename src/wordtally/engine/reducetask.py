@@ -69,8 +69,8 @@ class ReduceTask(NamedTuple):
 
     def merged(self, seen: list[int]) -> Iterator[Batch]:
         """Yield the range's rows. Their number and the sum of their counts are added to `seen`."""
-        sections = self.stage.census
-        for batch in Merge(map(self._stream, range(len(self.runs))), self.stage.width):
+        sections, streams = self.stage.census, map(self._stream, range(len(self.runs)))
+        for batch in Merge(streams, self.stage.width, sizes=[run.rows for run in self.runs]):
             seen[0] += are_words(batch[0], sections).sum() if sections else len(batch[0])
             seen[1] += batch[1].sum() + (batch[2].sum() if self.stage.side_by_side else 0)
             yield batch

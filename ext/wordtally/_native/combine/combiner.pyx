@@ -7,9 +7,9 @@ from wordtally._native.core.bits cimport copy, is_ascii, leading_zeros
 from wordtally._native.core.kernel cimport Hasher, kernel
 from wordtally._native.core.memory cimport Arena, Buffer, Pages, allocate, extend, map_pages
 from wordtally._native.core.memory cimport unmap_pages
-from wordtally._native.combine.probing cimport BATCH, LEAD, Batch, holds, key_in, load_keys
+from wordtally._native.combine.probing cimport BATCH, Batch, holds, key_in, load_keys
 from wordtally._native.combine.probing cimport load_long
-from wordtally._native.combine.probing cimport prefetch_record, probe_homes, seek
+from wordtally._native.combine.probing cimport approach, probe_homes, seek
 from wordtally._native.combine.slots cimport STRETCH, Long, Medium, Record, Short, Slot
 from wordtally._native.combine.slots cimport find_filled, hash_of, is_plain, slot_at, value_in
 from wordtally._native.reduce.sort cimport SORT_BYTES
@@ -122,14 +122,13 @@ cdef int apply_batch(
 ) except -1 nogil:
     cdef size_t i
     if Slot is Long:
-        # Three keys are under way at once, so that hashing one hides the waits for the others.
-        for i in range(batch.size + 2 * LEAD):
-            if i < batch.size:
-                load_long(shelf, batch, i)
-            if i - LEAD < batch.size:
-                prefetch_record(slots, batch, i - LEAD)
-            if i >= 2 * LEAD:
-                settle(table, shelf, slots, batch, i - 2 * LEAD, action)
+        # Each loop asks for the memory that the next one reads.
+        for i in range(batch.size):
+            load_long(shelf, batch, i)
+        for i in range(batch.size):
+            approach(slots, shelf.hasher.mask, batch, i)
+        for i in range(batch.size):
+            settle(table, shelf, slots, batch, i, action)
     else:
         load_keys(shelf, batch, slots)
         for i in range(probe_homes(slots, batch, action)):

@@ -1,18 +1,16 @@
 # Finding a batch of keys in one shelf of the combiner. Nothing here inserts a key.
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcmp
 
-from wordtally._native.core.bits cimport leading_zeros, prefetch
+from wordtally._native.core.bits cimport common_prefix, leading_zeros, prefetch
 from wordtally._native.combine.combiner cimport ADD, COUNT, NUMBER, Action, Shelf
 from wordtally._native.core.kernel cimport kernel
-from wordtally._native.combine.slots cimport Inline, Long, Medium, Short, Slot
+from wordtally._native.combine.slots cimport Inline, Long, Medium, Record, Short, Slot
 from wordtally._native.combine.slots cimport hash_long, same_words, slot_at
 from wordtally._native.tokenize.scanner cimport Span
 
 cdef enum:
     BATCH = 512  # keys that are hashed before any of them is probed
     AHEAD = 128  # probes between a prefetch and its use
-    LEAD = 8  # the same, for long keys
 
 # Keys of one length class, on their way into its shelf.
 cdef struct Batch:
@@ -45,6 +43,7 @@ cdef inline void load_long(const Shelf* shelf, Batch* batch, size_t i) noexcept 
     batch.keys[i] = hash_long(batch.text + span.start, span.end - span.start, &shelf.hasher)
     batch.offsets[i] = batch.keys[i] >> shelf.hasher.shift & shelf.hasher.mask
     prefetch(shelf.pages.data + batch.offsets[i])
+    prefetch(shelf.pages.data + batch.offsets[i] + 64)
 
 
 cdef inline uint64_t probe_block(
@@ -98,21 +97,26 @@ cdef inline size_t probe_homes(Inline* slots, Batch* batch, Action action) noexc
             misses ^= <uint64_t>1 << 63 - leading_zeros(misses)
             batch.misses[missed] = i
             missed += 1
-            prefetch(slot_at(slots, batch.offsets[i]) + 2)
+            prefetch(<uint8_t*>slots + batch.offsets[i] + 64)
+            if Inline is Medium:
+                prefetch(<uint8_t*>slots + batch.offsets[i] + 128)
         start = end
     return missed
 
 
-cdef inline void prefetch_record(Long* slots, const Batch* batch, size_t i) noexcept nogil:
-    """It is most likely named by the home slot or the next."""
-    cdef Long* slot = slot_at(slots, batch.offsets[i])
-    slot += slot.key[0] != batch.keys[i]
-    # Prefetching an empty slot's null pointer would walk the page tables in vain.
-    cdef uint64_t at = <uint64_t>slot.record if slot.key[0] == batch.keys[i] else <uint64_t>slot
+cdef inline void approach(Long* slots, uint64_t mask, Batch* batch, size_t i) noexcept nogil:
+    """Move a long key's offset to the first slot that may be its own, and prefetch the record."""
+    cdef uint64_t at = batch.offsets[i], hashed = batch.keys[i]
+    while (slot_at(slots, at).key[0] != hashed) & (slot_at(slots, at).key[0] != 0):
+        at = (at + sizeof(Long)) & mask
+    batch.offsets[i] = at
     cdef Span span = batch.spans[batch.picks[i]]
-    prefetch(<void*>at)
-    prefetch(<void*>(at + min(span.end - span.start + 15, 64u)))
-    prefetch(<void*>(at + min(span.end - span.start + 15, 128u)))
+    cdef size_t last = sizeof(Record) + span.end - span.start + 31  # that a comparison reads
+    cdef const uint8_t* record = <const uint8_t*>slot_at(slots, at).record
+    if record != NULL:
+        prefetch(record)
+        prefetch(record + 64)
+        prefetch(record + min(last, <size_t>128))
 
 
 cdef inline Slot* seek(Slot* slots, uint64_t mask, const Batch* batch, size_t i) noexcept nogil:
@@ -125,8 +129,8 @@ cdef inline Slot* seek(Slot* slots, uint64_t mask, const Batch* batch, size_t i)
         if same_words(slot, key_in(batch, i, slots)):
             if Slot is not Long:
                 return slot
-            elif slot.record.size == span.end - span.start and not memcmp(
-                slot.record + 1, batch.text + span.start, slot.record.size
+            elif slot.record.size == span.end - span.start and slot.record.size == common_prefix(
+                <const uint8_t*>(slot.record + 1), batch.text + span.start, span.end - span.start
             ):
                 return slot
         elif slot.key[0] == 0:

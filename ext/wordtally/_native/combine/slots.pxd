@@ -1,5 +1,10 @@
 # The combiner's three kinds of slot, and their hashes.
 #
+#     Short     | value  | 1 to 8 bytes |
+#     Medium    | value  | 9 to 24 bytes                              |
+#     Long      | record | hash         |
+#                   └─▶ | size | value | the key's bytes … |    in the arena
+#
 # An inline key is stored XORed with a padding byte that no key holds, and filled with zeros: so
 # its length is part of it, and a zero word marks an empty slot.
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t

@@ -12,6 +12,9 @@ cdef extern from * nogil:
     bint add_overflows "__builtin_add_overflow"(...)
     bint rarely "unlikely"(bint)
 
+cdef extern from "compare.h" nogil:
+    size_t agreeing "wt_agreeing"(const uint8_t*, const uint8_t*)  # of the first 32 bytes
+
 cdef enum:
     PADDING = 64
 
@@ -39,14 +42,10 @@ cdef inline void copy(uint8_t* target, const uint8_t* source, size_t size) noexc
 
 
 cdef inline size_t common_prefix(const uint8_t* a, const uint8_t* b, size_t limit) noexcept nogil:
-    cdef size_t at = 0
-    cdef uint64_t difference
-    while at < limit:
-        difference = load(a + at) ^ load(b + at)
-        if difference:
-            at += trailing_zeros(difference) >> 3
-            break
-        at += 8
+    cdef size_t step = agreeing(a, b), at = step
+    while (step == 32) & (at < limit):
+        step = agreeing(a + at, b + at)
+        at += step
     return min(at, limit)
 
 

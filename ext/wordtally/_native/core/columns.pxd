@@ -53,8 +53,9 @@ cdef inline int end_key(TextBuilder builder) except -1 nogil:
 
 
 cdef inline int compare(const Key* a, const Key* b) noexcept nogil:
+    """Return a number with the sign of a - b. Keys that differ early take no branch."""
     cdef size_t limit = min(a.size, b.size)
     cdef size_t at = common_prefix(a.data, b.data, limit)
-    if at < limit:
-        return <int>a.data[at] - <int>b.data[at]
-    return (a.size > b.size) - (a.size < b.size)
+    cdef int by_byte = <int>a.data[at] - <int>b.data[at]
+    cdef int by_size = (a.size > b.size) - (a.size < b.size)
+    return by_size ^ (by_size ^ by_byte) & -<int>(at < limit)

@@ -64,8 +64,10 @@ cdef class KeyCounter:
         """Write out all that has been counted. Unless `finished`, the last document goes on."""
         cdef size_t unflagged
         cdef Sorter terms = drain(self.combiner, &unflagged)
-        with nogil:
-            terms.sort(True)
+        terms.is_unique = True
+        if self.groups is not None or self.postings is not None:
+            with nogil:
+                terms.sort(True)
         if self.groups is not None:
             self.groups.arrange(terms, self.write, 1 + (self.postings is not None))
         if self.postings is not None:

@@ -68,8 +68,7 @@ cdef class CountingMapper(ChunkMapper):
             if self.refiner.defers:
                 kept = self.set_aside(sorter.items, unflagged, sorter.size)
             self.refine(sorter.items + kept, sorter.size - kept)
-            sorter.size = kept
-            sorter.sort(True)
+        sorter.size, sorter.is_unique = kept, not self.bypass
         self.stream.write("chunks" if self.refiner.defers else "words", sorter)
         self.bypass = self.tried = self.bypass and 16 * sorter.repeats < sorter.size
         self.scanned = 0

@@ -1,186 +1,278 @@
-"""The k-way merge: a loser tree over sorted streams of batches, which sums equal keys."""
-cimport cython
-from libc.stdint cimport UINT64_MAX, int64_t, uint64_t
+"""The k-way merge of sorted streams of batches, which sums the values of equal keys.
 
-from wordtally._native.core.bits cimport add_overflows, rarely, sort_prefix, uint128
-from wordtally._native.core.columns cimport BATCH_BYTES, BATCH_ROWS, Key, Numbers, Text, compare
-from wordtally._native.core.memory cimport Buffer
+It is a tree of two-way merges, in which the smallest streams lie deepest:
+
+    run ─┐
+    run ─┴ Pair ─┐
+    run ─────────┴ Pair ─▶ batches
+
+A key that is in many runs becomes one row as early as it can, and no step needs a branch.
+"""
+cimport cython
+from libc.stdint cimport int8_t, int64_t
+from libc.string cimport memcpy, memset
+
+from wordtally._native.core.bits cimport add_overflows
+from wordtally._native.core.columns cimport Key, Numbers, Text, compare
+
+from heapq import heapify, heappop, heappush
 
 cdef enum:
-    MAX_VALUES = 4
+    TAKEN = 4096  # the most rows of each side that go into one batch
 
-cdef struct Cursor:
-    uint128 prefix  # of the current key: two sort prefixes, or all ones at the end
-    const Key* keys
-    size_t row, rows
-    const int64_t* values[MAX_VALUES]
+# Rows that are still to be merged.
+cdef struct Rows:
+    const Key* first
+    const Key* end
 
-
-cdef inline void load_prefix(Cursor* cursor) noexcept nogil:
-    cdef Key key = cursor.keys[cursor.row]
-    cursor.prefix = <uint128>sort_prefix(key.data, key.size) << 64 | sort_prefix(
-        key.data + 7, key.size - min(key.size, <size_t>7)
-    )
-
-
-cdef inline bint is_long(uint128 prefix) noexcept nogil:
-    """Whether a key goes on past this prefix."""
-    return <uint64_t>prefix & 255 == 8
-
-
-cdef inline bint precedes(const Cursor* a, const Cursor* b) noexcept nogil:
-    if rarely(a.prefix == b.prefix) and is_long(a.prefix):
-        return compare(a.keys + a.row, b.keys + b.row) < 0
-    return a.prefix < b.prefix
+# The merge of some rows of each side. A step is the sign of left - right, for one merged row.
+cdef struct Lane:
+    Rows left, right
+    int8_t* step
 
 
 @cython.final
-cdef class Merge:
-    """Each stream yields batches of keys and `width` columns of numbers.
+cdef class Side:
+    """A stream, and the place that a merge has reached in it."""
 
-    Unless `unique` is false, no stream may hold a key twice.
-    """
+    cdef object stream
+    cdef tuple batch
+    cdef Text keys
+    cdef size_t row
 
-    cdef list streams, batches, owners
-    cdef Buffer memory
-    cdef Cursor* cursors
-    cdef Cursor** losers  # the root is at 1, and the winner at 0
-    cdef size_t ways, width, held
-    cdef bint unique, refilled
+    def __cinit__(self, stream):
+        self.stream = stream
 
-    def __cinit__(self, streams, size_t width, bint unique=True):
-        cdef size_t way
-        if width > MAX_VALUES:
-            raise ValueError("too many columns to merge")
-        self.streams = [iter(stream) for stream in streams] or [iter(())]
-        self.ways, self.width, self.unique = len(self.streams), width, unique
-        self.batches, self.owners = [None] * self.ways, []
-        self.memory = Buffer(self.ways * (sizeof(Cursor) + sizeof(Cursor*)))
-        self.cursors = <Cursor*>self.memory.data
-        self.losers = <Cursor**>(self.cursors + self.ways)
-        for way in range(self.ways):
-            self.refill(self.cursors + way)
-        self.losers[0] = self.play(1)
-
-    cdef Cursor* play(self, size_t node) noexcept:
-        if node >= self.ways:
-            return self.cursors + node - self.ways
-        cdef Cursor* winner = self.play(2 * node)
-        cdef Cursor* loser = self.play(2 * node + 1)
-        if precedes(loser, winner):
-            winner, loser = loser, winner
-        self.losers[node] = loser
-        return winner
-
-    cdef inline Cursor* replay(self, Cursor* winner) noexcept nogil:
-        cdef size_t node = (self.ways + (winner - self.cursors)) >> 1
-        cdef Cursor* other
-        cdef size_t swap
-        while node:
-            other = self.losers[node]
-            # Arithmetic, since a branch here would be mispredicted half of the time.
-            swap = (<size_t>other ^ <size_t>winner) & -<size_t>precedes(other, winner)
-            self.losers[node] = <Cursor*>(<size_t>other ^ swap)
-            winner = <Cursor*>(<size_t>winner ^ swap)
-            node >>= 1
-        return winner
-
-    cdef int refill(self, Cursor* cursor) except -1:
-        cdef size_t way = cursor - self.cursors, i
-        cdef Text keys
-        cursor.row = cursor.rows = 0
-        cursor.prefix = <uint128>UINT64_MAX << 64 | UINT64_MAX
-        self.batches[way], self.refilled = None, True
-        for batch in self.streams[way]:
-            keys = batch[0]
-            if keys.rows:
-                for i in range(self.width):
-                    if (<Numbers?>batch[1 + i]).rows != keys.rows:
-                        raise ValueError("the columns do not fit together")
-                    cursor.values[i] = (<Numbers>batch[1 + i]).values
-                cursor.keys, cursor.rows = keys.keys, keys.rows
-                load_prefix(cursor)
-                self.batches[way] = batch
-                self.owners += keys.owners
-                self.held += keys.rows * 16 + keys.size()
-                break
-        return 0
-
-    cdef bint leads_throughout(self, const Cursor* winner) noexcept nogil:
-        """Whether the rest of the winner's batch comes before every other stream."""
-        cdef size_t node = (self.ways + (winner - self.cursors)) >> 1
-        cdef const Cursor* other
-        while node:
-            other = self.losers[node]
-            if other.rows and compare(winner.keys + winner.rows - 1, other.keys + other.row) >= 0:
+    cdef bint has_rows(self) except -1:
+        """Move on to the next batch if this one is used up, and return whether there is one."""
+        if self.batch is None or self.row == self.keys.rows:
+            self.batch = self.keys = None
+            self.batch, self.row = next(self.stream, None), 0
+            if self.batch is None:
                 return False
-            node >>= 1
-        return self.unique
+            self.keys = self.batch[0]
+        return True
+
+    cdef Rows upcoming(self) noexcept:
+        cdef size_t end = min(self.row + TAKEN, <size_t>self.keys.rows)
+        return Rows(self.keys.keys + self.row, self.keys.keys + end)
+
+    cdef bint precedes(self, Side other) noexcept:
+        """Return whether all the rest of this batch comes before the other side."""
+        return compare(self.keys.keys + self.keys.rows - 1, other.keys.keys + other.row) < 0
+
+    cdef tuple rest(self):
+        start, self.row = self.row, self.keys.rows
+        return tuple([column.slice(start, self.row) for column in self.batch])
+
+    cdef const int64_t* values(self, size_t column) noexcept:
+        return (<Numbers>self.batch[column]).values + self.row
+
+
+@cython.final
+cdef class Pair:
+    """Merges two streams, neither of which has an empty batch or holds a key twice."""
+
+    cdef Side left, right
+
+    def __cinit__(self, left, right):
+        self.left, self.right = Side(left), Side(right)
 
     def __iter__(self):
         return self
 
     def __next__(self):
-        cdef Cursor* winner = self.losers[0]
-        cdef size_t i
-        self.owners = []
-        if winner.rows == 0:
+        cdef bint has_left = self.left.has_rows(), has_right = self.right.has_rows()
+        if has_left and (not has_right or self.left.precedes(self.right)):
+            return self.left.rest()
+        if has_right and (not has_left or self.right.precedes(self.left)):
+            return self.right.rest()
+        if not has_left:
             raise StopIteration
-        if self.leads_throughout(winner):
-            batch = self.batches[winner - self.cursors][:1 + self.width]
-            batch = tuple([column.slice(winner.row, winner.rows) for column in batch])
-            self.refill(winner)
-            self.losers[0] = self.replay(winner)
-            return batch
+        return self.merged()
 
-        for batch in self.batches:
-            if batch is not None:
-                self.owners += (<Text>batch[0]).owners
-        cdef Text keys = Text(BATCH_ROWS, self.owners)
-        cdef int64_t* values[MAX_VALUES]
-        columns = [Numbers(BATCH_ROWS) for _ in range(self.width)]
-        for i in range(self.width):
-            values[i] = (<Numbers>columns[i]).values
+    cdef tuple merged(self):
+        cdef int8_t steps[2 * TAKEN]
+        cdef Rows left = self.left.upcoming(), right = self.right.upcoming()
+        cdef size_t column, rows
         with nogil:
-            keys.rows = self.fill(keys.keys, values)
-        for column in columns:
-            (<Numbers>column).rows = keys.rows
-        return (keys, *columns)
+            if compare(left.end - 1, right.end - 1) < 0:
+                right.end = first_after(right, left.end - 1)
+            else:
+                left.end = first_after(left, right.end - 1)
+            rows = find_steps(left, right, steps)
+        cdef Text keys = Text(rows, self.left.keys.owners + self.right.keys.owners)
+        pick_keys(steps, rows, left.first, right.first, keys.keys)
+        batch = [keys]
+        for column in range(1, len(self.left.batch)):
+            batch.append(sums_of(steps, rows, self.left.values(column), self.right.values(column)))
+        self.left.row += left.end - left.first
+        self.right.row += right.end - right.first
+        return tuple(batch)
 
-    cdef Py_ssize_t fill(self, Key* keys, int64_t** values) except -1 nogil:
-        cdef Cursor* winner = self.losers[0]
-        cdef uint128 last = 0
-        cdef size_t i, rows = 0, width = self.width
-        cdef bint overflow = False
-        self.held, self.refilled = 0, False
-        while winner.rows:
-            if rows and winner.prefix == last and (
-                not is_long(last) or compare(keys + rows - 1, winner.keys + winner.row) == 0
-            ):
-                for i in range(width):
-                    overflow |= add_overflows(
-                        values[i][rows - 1], winner.values[i][winner.row], values[i] + rows - 1
-                    )
+
+cdef const Key* first_after(Rows rows, const Key* key) noexcept nogil:
+    cdef const Key* middle
+    while rows.first < rows.end:
+        middle = rows.first + (rows.end - rows.first) // 2
+        if compare(middle, key) <= 0:
+            rows.first = middle + 1
+        else:
+            rows.end = middle
+    return rows.first
+
+
+cdef inline size_t sure_steps(const Lane* lane) noexcept nogil:
+    """Return how many steps cannot pass the end of either side."""
+    return min(lane.left.end - lane.left.first, lane.right.end - lane.right.first)
+
+
+cdef inline void take_step(Lane* lane) noexcept nogil:
+    cdef int order = compare(lane.left.first, lane.right.first)
+    lane.step[0] = (order > 0) - (order < 0)
+    lane.step += 1
+    lane.left.first += order <= 0
+    lane.right.first += order >= 0
+
+
+cdef inline int8_t* finish(Lane lane) noexcept nogil:
+    """Take all the steps that are left, and return their end."""
+    while sure_steps(&lane):
+        take_step(&lane)
+    cdef size_t rest = (lane.left.end - lane.left.first) + (lane.right.end - lane.right.first)
+    memset(lane.step, -1 if lane.left.first < lane.left.end else 1, rest)
+    return lane.step + rest
+
+
+cdef size_t find_steps(Rows left, Rows right, int8_t* steps) noexcept nogil:
+    """Write the steps that merge these rows, and return how many they are.
+
+    Each comparison must wait for the one before, so two halves are merged side by side.
+    """
+    cdef int8_t later[2 * TAKEN]
+    cdef Rows longer = left if left.end - left.first > right.end - right.first else right
+    cdef const Key* middle = longer.first + (longer.end - longer.first) // 2
+    cdef const Key* left_cut = first_after(left, middle)
+    cdef const Key* right_cut = first_after(right, middle)
+    cdef Lane low = Lane(Rows(left.first, left_cut), Rows(right.first, right_cut), steps)
+    cdef Lane high = Lane(Rows(left_cut, left.end), Rows(right_cut, right.end), &later[0])
+    cdef size_t _, sure = 1
+    while sure:
+        sure = min(sure_steps(&low), sure_steps(&high))
+        for _ in range(sure):
+            take_step(&low)
+            take_step(&high)
+    cdef size_t lows = finish(low) - steps, highs = finish(high) - later
+    memcpy(steps + lows, later, highs)
+    return lows + highs
+
+
+cdef void pick_keys(
+    const int8_t* steps, size_t rows, const Key* left, const Key* right, Key* keys
+) noexcept nogil:
+    cdef size_t i, is_right
+    for i in range(rows):
+        is_right = steps[i] > 0
+        keys[i] = (<const Key*>(<size_t>left ^ (<size_t>left ^ <size_t>right) & -is_right))[0]
+        left += 1 - is_right
+        right += steps[i] >= 0
+
+
+cdef Numbers sums_of(const int8_t* steps, size_t rows, const int64_t* left, const int64_t* right):
+    """Return each step's value. A side that has ended is read one further, into its padding."""
+    cdef Numbers column = Numbers(rows)
+    cdef int64_t* sums = column.values
+    cdef int64_t has_left, has_right
+    cdef bint overflow = False
+    cdef size_t i
+    for i in range(rows):
+        has_left, has_right = steps[i] <= 0, steps[i] >= 0
+        overflow |= add_overflows(left[0] & -has_left, right[0] & -has_right, sums + i)
+        left += has_left
+        right += has_right
+    refuse_overflow(overflow)
+    return column
+
+
+cdef int refuse_overflow(bint overflow) except -1:
+    if overflow:
+        raise OverflowError("a count is more than 64 bits hold")
+    return 0
+
+
+def checked(stream, size_t width):
+    """Yield the batches that have rows, as keys and `width` columns of numbers."""
+    for batch in stream:
+        if (<Text?>batch[0]).rows:
+            for column in range(1, 1 + width):
+                if (<Numbers?>batch[column]).rows != (<Text>batch[0]).rows:
+                    raise ValueError("the columns do not fit together")
+            yield tuple(batch[:1 + width])
+        del batch
+
+
+cdef tuple collapsed(tuple batch, tuple before):
+    """Return one row for each key. Rows with the last key of `before` are added to that row."""
+    cdef Text keys = batch[0]
+    cdef Numbers is_new = Numbers(keys.rows), firsts, sums
+    cdef const int64_t* values
+    cdef int64_t* total = NULL
+    cdef Py_ssize_t i, column, rows
+    cdef bint overflow = False
+    is_new.values[0] = before is None or keys[0] != before[0][len(before[0]) - 1]
+    for i in range(1, keys.rows):
+        is_new.values[i] = compare(keys.keys + i - 1, keys.keys + i) != 0
+    firsts = is_new.at_least(1)
+    result = tuple([part.take(firsts) for part in batch])
+    for column in range(1, len(batch)):
+        values, sums, rows = (<Numbers>batch[column]).values, result[column], 0
+        if before is not None:
+            total = (<Numbers>before[column]).values + len(before[0]) - 1
+        for i in range(keys.rows):
+            if is_new.values[i]:
+                total, rows = sums.values + rows, rows + 1
             else:
-                if rarely(self.refilled):
-                    self.refilled = False
-                    if self.held > 4 * BATCH_BYTES or self.leads_throughout(winner):
-                        break
-                if rows == BATCH_ROWS:
-                    break
-                keys[rows], last = winner.keys[winner.row], winner.prefix
-                for i in range(width):
-                    values[i][rows] = winner.values[i][winner.row]
-                rows += 1
-            winner.row += 1
-            if rarely(winner.row == winner.rows):
-                with gil:
-                    self.refill(winner)
-            else:
-                load_prefix(winner)
-            winner = self.replay(winner)
-        self.losers[0] = winner
-        if overflow:
-            with gil:
-                raise OverflowError("a count is more than 64 bits hold")
-        return rows
+                overflow |= add_overflows(total[0], values[i], total)
+    refuse_overflow(overflow)
+    return result
+
+
+def summed(stream):
+    """Yield a sorted stream with one row for each key."""
+    before = None
+    for batch in stream:
+        batch = collapsed(batch, before)
+        if len(batch[0]):
+            if before is not None:
+                yield before
+            before = batch
+    if before is not None:
+        yield before
+
+
+@cython.final
+cdef class Merge:
+    """Merges streams that yield batches of keys and `width` columns of numbers.
+
+    Unless `unique` is false, no stream may hold a key twice. Their `sizes`, in any unit, save time.
+    """
+
+    cdef object root
+
+    def __cinit__(self, streams, size_t width, bint unique=True, sizes=None):
+        streams = [checked(stream, width) for stream in streams] or [iter(())]
+        heap = [
+            (sizes[way] if sizes else 1, way, stream if unique else summed(stream))
+            for way, stream in enumerate(streams)
+        ]
+        heapify(heap)
+        while len(heap) > 1:
+            (size, way, stream), (other_size, _, other) = heappop(heap), heappop(heap)
+            heappush(heap, (size + other_size + 1, way, Pair(stream, other)))
+        self.root = heap[0][2]
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        return next(self.root)

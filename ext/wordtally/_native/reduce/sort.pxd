@@ -20,6 +20,8 @@ cdef class Sorter:
     cdef Pages pages
     cdef Item* items
     cdef size_t size, capacity, emitted, repeats
+    cdef size_t settled  # the items before this are in their final places
+    cdef bint is_begun, is_unique  # if it is known that no key repeats, none is looked for
     cdef Buffer groups, counts
     cdef object owner
     cdef int sort(self, bint keys) except -1 nogil

@@ -1,4 +1,12 @@
-"""A stable radix sort on cached prefixes, which descends into ties seven bytes at a time."""
+"""A stable radix sort on cached prefixes, which descends into ties seven bytes at a time.
+
+Keys lie all over a table, and waiting for one takes longer than sorting it. So the items are dealt
+into groups until a stretch of them fits in the cache. Its keys are then fetched all at once, and
+sorted and handed out before the next stretch is touched:
+
+    items   | handed out | settled | group | group |      group      |    group    |
+                         ^ emitted ^ settled, and the top of the stack   its bottom ^
+"""
 cimport cython
 from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
@@ -9,9 +17,10 @@ from wordtally._native.core.kernel cimport kernel
 from wordtally._native.core.memory cimport Buffer, append, map_pages, reserve, unmap_pages
 
 cdef enum:
-    SMALL = 64  # groups up to this size are sorted by comparison
-    STEP = 1024  # rows in a batch: few enough to be still in cache when they are written
-    AHEAD = 16  # rows between a prefetch and its use
+    FEW = 3  # ties of up to this many keys are settled by comparing whole keys
+    SMALL = 64  # groups up to this size are sorted by ranking their prefixes
+    STRETCH = 4096  # items whose keys fit in the cache together
+    AHEAD = 64  # items between a prefetch and its use
 
 # Items that agree in their first `depth` bytes. Groups wait on a stack in the heap, since keys
 # with long common prefixes would nest too deep for the call stack.
@@ -23,7 +32,7 @@ cdef struct Group:
 
 @cython.final
 cdef class Sorter:
-    """Room for `capacity` items. Once they are sorted, it yields (keys, summed values)."""
+    """Has room for `capacity` items, and yields (keys, summed values) in the order of the keys."""
 
     def __cinit__(self, size_t capacity, owner=None):
         if capacity > UINT32_MAX:
@@ -36,51 +45,108 @@ cdef class Sorter:
         unmap_pages(&self.pages)
 
     cdef int sort(self, bint keys) except -1 nogil:
-        """Sort by prefix and, if the items are keys, by the rest of each key."""
-        cdef Group group
-        push(self, self.items, self.size, 0, False)
+        """Sort every item now: by prefix and, if the items are keys, by the rest of each key."""
+        begin(self)
         while self.groups.size:
-            self.groups.size -= sizeof(Group)
-            group = (<Group*>(self.groups.data + self.groups.size))[0]
-            if group.stale:
-                reload(&group)
-            if group.size <= SMALL:
-                sort_small(self, group.items, group.size, group.depth, keys)
+            if keys:
+                settle_stretch(self)
             else:
-                distribute(self, &group, keys)
+                divide_top(self, False)
         return 0
 
     def __iter__(self):
         return self
 
     def __next__(self):
-        cdef const Item* item = self.items + self.emitted
-        cdef const Item* end = self.items + self.size
-        if item == end:
+        if self.emitted == self.size:
             raise StopIteration
-        cdef Text keys = Text(STEP, [self.owner])
-        cdef Numbers values = Numbers(STEP)
-        cdef size_t rows = 0, held = 0
-        cdef Key key
-        cdef bint tied
-        while item < end:
-            if item + AHEAD < end:
-                prefetch(<const uint8_t*>(item[AHEAD].ref >> 16) - 8)
-                prefetch(<const uint8_t*>(item[AHEAD].ref >> 16) + 23)
-            key = key_of(item.ref)
-            tied = rows and item.prefix == (item - 1).prefix
-            if tied and compare(&key, keys.keys + rows - 1) == 0:
-                values.values[rows - 1] += value_of(item.ref)
-                self.repeats += 1
-            elif rows == STEP or held >= BATCH_BYTES:
-                break
-            else:
-                keys.keys[rows], values.values[rows] = key, value_of(item.ref)
-                rows, held = rows + 1, held + key.size
-            item += 1
-        keys.rows = values.rows = rows
-        self.emitted = item - self.items
+        cdef Text keys = Text(STRETCH, [self.owner])
+        cdef Numbers values = Numbers(STRETCH)
+        with nogil:
+            if not self.is_begun:
+                begin(self)
+            while self.groups.size and self.settled - self.emitted < STRETCH // 4:
+                settle_stretch(self)
+            keys.rows = values.rows = emit(self, keys.keys, values.values)
         return keys, values
+
+
+cdef size_t emit(Sorter sorter, Key* keys, int64_t* values) noexcept nogil:
+    """Fill a batch from the settled items, and return its rows."""
+    cdef const Item* item = sorter.items + sorter.emitted
+    cdef const Item* end = sorter.items + sorter.settled
+    cdef size_t rows = 0, held = 0
+    cdef bint may_repeat = not sorter.is_unique
+    cdef Key key
+    while item < end:
+        if item + AHEAD < end:
+            fetch(item[AHEAD].ref)
+        key = key_of(item.ref)
+        if may_repeat and rows and item.prefix == (item - 1).prefix and (
+            compare(&key, keys + rows - 1) == 0
+        ):
+            values[rows - 1] += value_of(item.ref)
+            sorter.repeats += 1
+        elif rows == STRETCH or held >= BATCH_BYTES:
+            break
+        else:
+            keys[rows], values[rows] = key, value_of(item.ref)
+            rows, held = rows + 1, held + key.size
+        item += 1
+    sorter.emitted = item - sorter.items
+    return rows
+
+
+cdef inline void fetch(uint64_t ref) noexcept nogil:
+    """Prefetch a key's value, and all that copying or comparing a key of ordinary size reads."""
+    cdef const uint8_t* key = <const uint8_t*>(ref >> 16)
+    cdef size_t reach = (ref & BIG_KEY) + 31
+    prefetch(key - 8)
+    prefetch(key + min(reach, <size_t>56))
+    prefetch(key + min(reach, <size_t>120))
+
+
+cdef int begin(Sorter sorter) except -1 nogil:
+    sorter.is_begun, sorter.settled = True, sorter.size
+    if sorter.size:
+        sorter.settled = 0
+        push(sorter, sorter.items, sorter.size, 0, False)
+    return 0
+
+
+cdef inline Group* group_below(Sorter sorter, size_t height) noexcept nogil:
+    return <Group*>(sorter.groups.data + height) - 1
+
+
+cdef int settle_stretch(Sorter sorter) except -1 nogil:
+    """Sort the first groups that fit in the cache together, or else divide the first."""
+    cdef size_t i, taken = 0, height = sorter.groups.size
+    cdef Group* group
+    while height and taken + group_below(sorter, height).size <= STRETCH:
+        group = group_below(sorter, height)
+        for i in range(group.size):
+            fetch(group.items[i].ref)
+        taken, height = taken + group.size, height - sizeof(Group)
+    if not taken:
+        divide_top(sorter, True)
+    while taken and sorter.groups.size > height:
+        divide_top(sorter, True)
+    sorter.settled = sorter.size
+    if sorter.groups.size:
+        group = group_below(sorter, sorter.groups.size)
+        sorter.settled = home_of(sorter, group.items) - sorter.items
+    return 0
+
+
+cdef inline int divide_top(Sorter sorter, bint keys) except -1 nogil:
+    """Replace the group on top of the stack by what is left to sort of it."""
+    cdef Group group = group_below(sorter, sorter.groups.size)[0]
+    sorter.groups.size -= sizeof(Group)
+    if group.stale:
+        reload(&group)
+    if group.size <= SMALL:
+        return sort_small(sorter, group.items, group.size, group.depth, keys)
+    return distribute(sorter, &group, keys)
 
 
 cdef inline int push(
@@ -98,32 +164,53 @@ cdef inline Item* home_of(Sorter sorter, Item* items) noexcept nogil:
 
 
 cdef inline int descend(Sorter sorter, Item* tied, size_t size, size_t depth) except -1 nogil:
-    """Queue keys with equal prefixes, unless they have ended and so are equal."""
-    cdef size_t i
-    if tied[0].prefix & 8:
-        for i in range(min(size, <size_t>AHEAD)):
-            prefetch(<const uint8_t*>(tied[i].ref >> 16) + depth + 7)
-        push(sorter, tied, size, depth + 7, True)
+    """Go on with keys whose prefixes are equal, unless they have ended and so are equal."""
+    cdef size_t i, j
+    cdef Key key, other
+    if not tied[0].prefix & 8:
+        return 0
+    if size > FEW:
+        return push(sorter, tied, size, depth + 7, True)
+    for i in range(1, size):
+        for j in range(size - i):
+            key, other = rest_of(tied[j].ref, depth + 7), rest_of(tied[j + 1].ref, depth + 7)
+            swap_if(compare(&key, &other) > 0, &tied[j].ref, &tied[j + 1].ref)
     return 0
+
+
+cdef inline Key rest_of(uint64_t ref, size_t depth) noexcept nogil:
+    cdef Key key = key_of(ref)
+    return Key(key.data + depth, key.size - depth)
+
+
+cdef inline void swap_if(bint wanted, uint64_t* a, uint64_t* b) noexcept nogil:
+    """By arithmetic, since a branch would be mispredicted half of the time."""
+    cdef uint64_t change = (a[0] ^ b[0]) & -<uint64_t>wanted
+    a[0], b[0] = a[0] ^ change, b[0] ^ change
 
 
 cdef void reload(Group* group) noexcept nogil:
     """Load the next prefixes, passing over whatever all the keys have in common."""
     cdef Item* items = group.items
-    cdef Key key, first = key_of(items[0].ref)
-    cdef size_t i, depth = group.depth, shared = first.size - depth
-    for i in range(1, group.size):
-        key = key_of(items[i].ref)
-        shared = common_prefix(first.data + depth, key.data + depth, min(shared, key.size - depth))
-        if shared < 4:
+    cdef size_t i, size = group.size, depth = group.depth
+    cdef Key key, first = rest_of(items[0].ref, depth)
+    cdef size_t shared = first.size
+    for i in range(1, size):
+        if size > STRETCH and i + AHEAD < size:
+            prefetch(<const uint8_t*>(items[i + AHEAD].ref >> 16) + depth)
+            prefetch(<const uint8_t*>(items[i + AHEAD].ref >> 16) + depth + 31)
+        key = rest_of(items[i].ref, depth)
+        shared = common_prefix(first.data, key.data, min(shared, key.size))
+        if shared < 3:
             shared = 0
             break
     depth += shared
-    for i in range(group.size):
-        if i + AHEAD < group.size:
+    for i in range(size):
+        if size > STRETCH and i + AHEAD < size:
             prefetch(<const uint8_t*>(items[i + AHEAD].ref >> 16) + depth)
-        key = key_of(items[i].ref)
-        items[i].prefix = sort_prefix(key.data + depth, key.size - depth)
+            prefetch(<const uint8_t*>(items[i + AHEAD].ref >> 16) + depth + 7)
+        key = rest_of(items[i].ref, depth)
+        items[i].prefix = sort_prefix(key.data, key.size)
     group.depth = depth
 
 
@@ -138,8 +225,6 @@ cdef inline int sort_small(
     cdef uint8_t equals[SMALL]
     cdef uint8_t tied[SMALL]
     cdef size_t i, rank, ties = 0
-    if size == 0:
-        return 0
     for i in range(size):
         prefixes[i], refs[i] = items[i].prefix ^ INT64_MIN, items[i].ref
     memset(equals, 0, SMALL)
@@ -187,19 +272,18 @@ cdef int distribute(Sorter sorter, Group* group, bint keys) except -1 nogil:
     cdef Item* target = items + sorter.capacity if items == home else home
     for i in range(size):
         digit = items[i].prefix >> shift & mask
-        target[counts[digit]] = items[i]
-        counts[digit] += 1
+        end = counts[digit]
+        target[end], counts[digit] = items[i], end + 1
+        prefetch(target + end + 8)  # the CPU cannot follow so many streams by itself
 
-    start = 0
-    for i in range(buckets):
-        end = counts[used[i]]
+    for i in reversed(range(buckets)):  # so that the first is on top
+        start, end = counts[used[i - 1]] if i else 0, counts[used[i]]
         if end - start == 1:
             home[start] = target[start]
-        elif end - start <= SMALL:
+        elif end - start <= SMALL and size <= STRETCH:
             sort_small(sorter, target + start, end - start, group.depth, keys)
         else:
             push(sorter, target + start, end - start, group.depth, False)
-        start = end
     return 0
 
 
