@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from wordtally.storage.aligned import AlignedWriter
 from wordtally.storage.background import Background
-from wordtally.system.files import write_all
 
 BATCH = 4 << 20  # bytes; one batch is written while the next is gathered
 
@@ -17,6 +17,7 @@ BATCH = 4 << 20  # bytes; one batch is written while the next is gathered
 class Spool:
     def __init__(self, fd: int) -> None:
         self.fd, self.writer, self.syncer = fd, Background(), Background()
+        self.file = AlignedWriter(fd, BATCH // 8)
         self.chunks: list[bytes] = []
         self.size = 0
 
@@ -31,12 +32,13 @@ class Spool:
 
     def _write(self, chunks: list[bytes]) -> None:
         while chunks:
-            write_all(self.fd, chunks.pop(0))
+            self.file.write(chunks.pop(0))
 
     def finish(self) -> None:
         """Return once every byte is on the disk."""
         self.writer.wait()
         self._write(self.chunks)
+        self.file.flush()
         os.fsync(self.fd)
         self.syncer.wait()
 

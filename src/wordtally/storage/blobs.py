@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, Self
 from weakref import WeakKeyDictionary
 
 from wordtally.errors import ResourceError, reason
+from wordtally.storage.aligned import AlignedWriter
 from wordtally.storage.files import Reader, open_reader
 from wordtally.storage.remote import is_url, public, stored, upload
-from wordtally.system.files import open_to_write, write_all
+from wordtally.system.files import open_to_write
 
 MARKER = "job"  # in a job's scratch folder for as long as the job wants it
 READERS: WeakKeyDictionary[Reader, str] = WeakKeyDictionary()  # of blobs, with their locations
@@ -70,7 +71,7 @@ class BlobWriter:
     def __init__(self, store: Store) -> None:
         self.store, self.size, self.location = store, 0, ""
         self.held: list[bytes] = []
-        self.fd = -1
+        self.file: AlignedWriter | None = None
         self.remote: Any = None
 
     def write(self, data: Any) -> None:
@@ -83,10 +84,7 @@ class BlobWriter:
             if not self.location:
                 self._create()
             for part in (*self.held, data):
-                if self.remote is None:
-                    write_all(self.fd, part)
-                else:
-                    self.remote.write(part)
+                (self.file or self.remote).write(part)
         except OSError as error:
             raise self._failure(error) from None
         self.held = []
@@ -96,7 +94,7 @@ class BlobWriter:
         if is_url(self.location):
             self.remote = upload(self.location, is_scratch=True)
         else:
-            self.fd = open_to_write(self.location, os.O_CREAT | os.O_EXCL)
+            self.file = AlignedWriter(open_to_write(self.location, os.O_CREAT | os.O_EXCL))
 
     def _failure(self, error: OSError) -> ResourceError:
         return scratch_error(self.store.folder().rpartition("/")[0], error)
@@ -105,6 +103,8 @@ class BlobWriter:
         if not self.location:
             return Blob("", self.size, b"".join(self.held))
         try:
+            if self.file is not None:
+                self.file.flush()
             if self.remote is not None:
                 self.remote.commit()
                 self.remote = None
@@ -120,8 +120,8 @@ class BlobWriter:
         return self
 
     def __exit__(self, *_: object) -> None:
-        fd, remote, self.fd, self.remote = self.fd, self.remote, -1, None
-        if fd >= 0:
-            os.close(fd)
+        file, remote, self.file, self.remote = self.file, self.remote, None, None
+        if file is not None:
+            os.close(file.fd)
         if remote is not None:
             remote.discard()
