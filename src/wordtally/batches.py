@@ -1,9 +1,10 @@
 """Batches: a few thousand rows as a tuple of native columns. Every stage passes these on."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from wordtally._native.core.columns import Numbers, Text
+from wordtally._native.core.tuples import NamedTuple
 
 Batch = tuple[Any, ...]
 Batches = Iterable[Batch]

@@ -6,8 +6,8 @@ from functools import partial
 from wordtally._native.core.columns import Text
 from wordtally._native.reduce.sections import are_words, words_of
 from wordtally.batches import Batch, Batches
-from wordtally.engine.documents import words_in
 from wordtally.engine.reducetask import DOCUMENTS
+from wordtally.engine.tfidf import words_in
 from wordtally.engine.vocabulary import Vocabulary
 from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, write_run

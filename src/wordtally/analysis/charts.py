@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.display import counted, shortened, visible
 from wordtally.errors import import_extra
 

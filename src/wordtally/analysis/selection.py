@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
-from typing import NamedTuple
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.tokenize.refine import nfc
 from wordtally.errors import UsageError
 

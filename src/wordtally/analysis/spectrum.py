@@ -2,8 +2,8 @@
 
 from collections import Counter
 from functools import partial
-from typing import NamedTuple
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.analysis.leaders import Leaders, Row
 from wordtally.batches import Batches
 from wordtally.engine.counts import Counts

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
 from wordtally.api.running import Inputs, collect, corpus_of, paths_of, warned
-from wordtally.engine.documents import check_several_documents
 from wordtally.engine.mapstage import Corpus
+from wordtally.engine.tfidf import check_several_documents
 from wordtally.errors import UsageError, require_extra
 from wordtally.jobs.job import open_job, texts_corpus
 from wordtally.options import (

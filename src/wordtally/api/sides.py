@@ -3,8 +3,9 @@
 import os
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.analysis.asking import nearest_options
 from wordtally.analysis.keyness import NOT_FOR_COMPARING, comparison
 from wordtally.compression import split_extensions

@@ -6,8 +6,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.analysis.leaders import GroupLeaders, Leaders, Row, has_groups, measure_of
 from wordtally.batches import Batch, Field, python_rows
 from wordtally.display import cell_text, counted, printable, shortened, visible, width_of

@@ -1,7 +1,6 @@
 """Dividing --memory among the driver and the workers."""
 
-from typing import NamedTuple
-
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.errors import ResourceError
 from wordtally.options import Options
 from wordtally.system import machine

@@ -1,10 +1,10 @@
 """Word counts as runs, with the facts that a .tally file records about them."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.batches import Field
-from wordtally.engine.shards import shard_of
 from wordtally.errors import InputError
 from wordtally.inputs.sources import Source
 from wordtally.options import Options, settings_of
@@ -79,7 +79,11 @@ def facts_of(
     """Return the facts of a count. Unless `running` is given, every running word is a token."""
     from unicodedata import unidata_version
 
-    shard, running = shard_of(options, sources), tokens if running is None else running
+    shard, running = None, tokens if running is None else running
+    if options.shard:
+        from wordtally.engine.shards import shard_of
+
+        shard = shard_of(options, sources)
     return Facts(settings_of(options), tokens, documents, [unidata_version], [], shard, running)
 
 

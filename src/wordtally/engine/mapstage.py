@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.parse.names import Numbering
 from wordtally.engine import budget
 from wordtally.engine.budget import Needs
@@ -16,7 +17,6 @@ from wordtally.engine.driver import Driver
 from wordtally.engine.maptask import PLACE_BITS, Blame, Commit, MapTask, count_records, number_at
 from wordtally.errors import UsageError
 from wordtally.inputs.decoding import window_size
-from wordtally.inputs.fields import check_fields
 from wordtally.inputs.finding import Found
 from wordtally.inputs.formats.base import Setting
 from wordtally.inputs.formats.text import Text
@@ -222,5 +222,7 @@ def map_corpus(driver: Driver, corpus: Corpus) -> Mapped:
     if (saved := sum(run.total for run in counted)) != counters["tokens"]:
         raise DamagedScratch(f"{counters['tokens']:,} tokens were mapped, but {saved:,} were saved")
     if corpus.kind == RECORDS and corpus.formats:
+        from wordtally.inputs.fields import check_fields
+
         check_fields(options, notes)
     return Mapped(runs, notes, job.numbering(notes.records))

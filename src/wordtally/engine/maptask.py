@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from wordtally._native.core.columns import Text
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.map.stream import Boundaries
 from wordtally._native.tokenize.refine import NotText, TooLong
 from wordtally.batches import Batches

@@ -37,7 +37,7 @@ def counted_rows(driver: Driver, corpus: Corpus, mapped: Mapped) -> Counts | Res
 
         return Result(names + pair_fields(word), partial(pair_rows, driver, mapped))
     if options.tfidf:
-        from wordtally.engine.documents import tfidf_rows
+        from wordtally.engine.tfidf import tfidf_rows
 
         fields = (*names, word, Field("count", int), Field("tfidf", float), *rate)
         return Result(fields, partial(tfidf_rows, driver, mapped))

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
 
 from wordtally._native.combine.lexicon import Lexicon
 from wordtally._native.core.columns import Numbers, Text
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.batches import Batch, Batches
 from wordtally.storage.blobs import Store
 from wordtally.storage.runs import Run, read_run, write_run

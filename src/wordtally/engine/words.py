@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from wordtally._native.core.columns import Numbers
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.reduce.measures import per_million
 from wordtally._native.reduce.rekey import unranked
 from wordtally._native.reduce.sections import rows_within, words_of

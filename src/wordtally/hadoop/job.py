@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.reduce.rekey import hadoop_partitions, joined, unranked
 from wordtally.batches import Batch, Batches, cut
 from wordtally.engine.driver import Driver

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.errors import UsageError
 from wordtally.options.values import whole_number
 

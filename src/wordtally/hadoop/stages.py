@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from wordtally._native.core.columns import Text
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.reduce.rekey import hadoop_partitions
 from wordtally.errors import InputError
 from wordtally.inputs.cutter import Cutter

@@ -4,9 +4,10 @@ piece ─ Format.frames ─▶ frames ─ Format.parse ─▶ documents ─▶ m
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from wordtally._native.core.columns import Numbers
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.inputs.sources import Source
 from wordtally.options import Options
 from wordtally.options.formats import DOCUMENTS

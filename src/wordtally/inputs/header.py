@@ -6,8 +6,8 @@ first cell only, or is a sentence whose commas are followed by spaces. In doubt,
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.tokenize.refine import nfc
 from wordtally.errors import InputError
 

@@ -2,11 +2,11 @@
 
 from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.errors import ResourceError, UsageError
 from wordtally.inputs.formats.base import Setting
-from wordtally.inputs.formats.strings import can_be_read_again
 from wordtally.inputs.formats.text import Text
 from wordtally.inputs.frames import Frame, Piece
 from wordtally.inputs.notes import Notes
@@ -169,6 +169,8 @@ class Plan:
 
     def again(self, lost: Collection[SplitId]) -> Iterator[Split]:
         """Yield the splits whose results were lost, read anew."""
+        from wordtally.inputs.formats.strings import can_be_read_again
+
         numbers = {key[0] for key in lost}
         quiet = Formats(self.formats.setting._replace(notes=Notes(), advance=lambda _: None))
         for entry in self.entries:

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from isal.isal_zlib import crc32
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.compression import CHUNK, decompress
 from wordtally.errors import Error, InputError, ResourceError, reason
 from wordtally.inputs.readers import Chunks, Forward, Window

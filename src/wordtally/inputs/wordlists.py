@@ -5,9 +5,10 @@ A list may have a header, which says which columns those are, and titles above t
 
 import re
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 from unicodedata import normalize
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.display import shortened
 from wordtally.errors import InputError
 from wordtally.options.words import as_counted

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.display import counted
 from wordtally.engine import budget
 from wordtally.engine.budget import Needs
@@ -14,9 +15,7 @@ from wordtally.engine.mapstage import Corpus, Mapped, map_corpus
 from wordtally.engine.results import counted_rows, result_of
 from wordtally.errors import require_extra
 from wordtally.inputs.choice import check_formats, check_options, formats_of
-from wordtally.inputs.fields import text_fields
 from wordtally.inputs.finding import Found, check_paths, find_sources
-from wordtally.inputs.formats.strings import texts_source
 from wordtally.options import Options
 from wordtally.options.formats import RECORDS
 from wordtally.outputs.target import Target, open_target
@@ -107,6 +106,8 @@ class Job:
         driver, remarks = self.driver, []
         driver.release()
         if lacking := driver.counters["lacking"]:
+            from wordtally.inputs.fields import text_fields
+
             field = " or ".join(map(repr, text_fields(self.options)))
             remarks.append(f"{counted(lacking, 'record')} had no field {field}, and so no words")
         if self.render:
@@ -161,4 +162,6 @@ def find_corpus(paths: Sequence[str], options: Options) -> Corpus:
 
 def texts_corpus(texts: Any) -> Corpus:
     """The caller's own strings as a corpus."""
+    from wordtally.inputs.formats.strings import texts_source
+
     return Corpus(Found([texts_source(texts)], [], 0, 0), RECORDS)

@@ -1,8 +1,9 @@
 """The languages that --language accepts, and what each of them has."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.errors import UsageError
 
 

@@ -1,8 +1,9 @@
 """How an option is declared. Its flag, its help, its check and its keyword all follow from that."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.errors import UsageError
 from wordtally.options.values import parse_switch, parse_text
 

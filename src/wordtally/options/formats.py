@@ -1,6 +1,6 @@
 """The formats that can be read. Each has a module of its name in inputs/formats/."""
 
-from typing import NamedTuple
+from wordtally._native.core.tuples import NamedTuple
 
 DOCUMENTS, RECORDS = "documents", "records"
 MB = 1 << 20

@@ -3,9 +3,10 @@
 import hashlib
 import os
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakValueDictionary
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.errors import InputError, ResourceError, UsageError, import_extra, reason
 from wordtally.system.processes import READ_ONLY
 

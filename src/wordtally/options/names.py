@@ -1,8 +1,9 @@
 """The names that --by and --where take, and the tests of --where."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.options.values import parse_texts
 
 FILE, FOLDER, LINE = "@file", "@folder", "@line"

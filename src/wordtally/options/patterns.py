@@ -8,7 +8,9 @@ import re
 from collections.abc import Iterator
 from re import _constants as op  # type: ignore[attr-defined]
 from re import _parser  # type: ignore[attr-defined]
-from typing import Any, NamedTuple
+from typing import Any
+
+from wordtally._native.core.tuples import NamedTuple
 
 REPEATS = (op.MAX_REPEAT, op.MIN_REPEAT, op.POSSESSIVE_REPEAT)
 PROPERTY = r"\\[pP](?:\{[^}]*\}|\w)"

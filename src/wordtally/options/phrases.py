@@ -5,8 +5,9 @@ import stat
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.errors import InputError, reason
 
 TALLY_START = b"\x89TALLY"

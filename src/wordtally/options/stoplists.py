@@ -1,8 +1,9 @@
 """Reads stop lists as people have them: with comments, as JSON, or saved on Windows."""
 
 import os
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.errors import InputError, reason
 from wordtally.options.values import parse_text
 

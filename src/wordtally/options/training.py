@@ -1,7 +1,6 @@
 """Options for training a tokenizer."""
 
 from collections.abc import Collection
-from math import gcd
 from typing import TYPE_CHECKING, Any
 
 from wordtally.options.declaration import Group, option, refuse_any
@@ -54,6 +53,8 @@ class TrainingOptions(Group, title="training"):
     @property
     def weight_unit(self) -> int:
         """The largest part of a count that makes every weight a whole number of such parts."""
+        from math import gcd
+
         return gcd(WEIGHT_UNITS, *self.weights)
 
 

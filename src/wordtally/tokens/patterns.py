@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from re import _constants as op  # type: ignore[attr-defined]
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.options.patterns import REPEATS, compile_with, parse
 
 CATEGORIES = {

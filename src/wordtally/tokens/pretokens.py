@@ -1,7 +1,6 @@
 """The pre-tokens of tiktoken's patterns, and the places where no pre-token can be cut in two."""
 
-from typing import NamedTuple
-
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.tokenize.pretokens import Cl100k, Gpt2, O200k, PreTokens
 from wordtally.tokens.scheme import LINE_ENDS, Cuts, Scheme
 

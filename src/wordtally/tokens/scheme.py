@@ -1,8 +1,9 @@
 """What the engine needs to know of a tokenizer."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.map.mapper import ChunkMapper, Mapper
 from wordtally._native.map.stream import TokenStream
 from wordtally._native.tokenize.refine import Refiner

@@ -12,8 +12,9 @@ rows are taken from its header, which is a FlatBuffers table:
 import struct
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.inputs.columnar.columns import pa, strings_of
 from wordtally.inputs.columnar.records import BATCH, COPIES, Records, owns
 from wordtally.inputs.formats.limits import Damaged, Limits

@@ -6,7 +6,9 @@ A column's chunk is a series of pages, each behind a header in Thrift's compact 
 """
 
 from collections.abc import Iterator
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
+
+from wordtally._native.core.tuples import NamedTuple
 
 TRUE, FALSE, BYTE, INT16, INT32, INT64, DOUBLE, BINARY, STRUCT = *range(1, 9), 12
 DATA_HEADER, DICTIONARY_HEADER, DATA_HEADER_2 = 5, 7, 8

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.compression import codec_of
 from wordtally.errors import InputError
 from wordtally.inputs.choice import named_format

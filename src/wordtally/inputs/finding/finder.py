@@ -5,15 +5,14 @@ import re
 import stat
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from math import inf
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.errors import InputError, ResourceError, UsageError
 from wordtally.inputs.finding import datasets
 from wordtally.inputs.finding.globs import divide
 from wordtally.inputs.finding.guard import Guard, identity, resolved
-from wordtally.inputs.finding.lists import listed_paths
 from wordtally.inputs.finding.rules import Place, Rules, has_wildcard
 from wordtally.inputs.finding.trees import (
     LocalSources,
@@ -44,7 +43,7 @@ MOST_SOURCES = 1 << 24
 # divided for the formats that are there, which takes a pass to learn.
 AMPLE_BUDGET = 1024 * MB
 SURVEYED_ARCHIVES, SURVEYED_BYTES = 16, 4 * MB  # a few small archives are surveyed in any case
-CHAINED_ARCHIVE = re.compile(r"(?:zip|tar)://(.*?)::(.+)", re.DOTALL)
+CHAINED_ARCHIVE = r"(?s)(?:zip|tar)://(.*?)::(.+)"
 
 
 class Found(NamedTuple):
@@ -91,7 +90,7 @@ class Finder:
             if path == STDIN:
                 self.guard.check_named(STDIN)
                 self._take(Source(STDIN, STDIN, None), identity(0) or STDIN)
-            elif chained := CHAINED_ARCHIVE.fullmatch(path):
+            elif "::" in path and (chained := re.fullmatch(CHAINED_ARCHIVE, path)):
                 self._add_path(chained[2], [*filter(None, chained[1].split("/"))], True)
             else:
                 self._add_path(path, [])
@@ -273,7 +272,9 @@ class Finder:
         if not (archive.is_seekable or is_zip(archive) or needs_list):
             reach = SURVEYED_BYTES if len(self.archives) <= SURVEYED_ARCHIVES else 0
             is_tight = self._budget() < AMPLE_BUDGET and not self.options.input_format
-            if contents := Pass(archive, self._room()).survey(search, inf if is_tight else reach):
+            if contents := Pass(archive, self._room()).survey(
+                search, float("inf") if is_tight else reach
+            ):
                 self._take(archive._replace(contents=contents), object())
                 return
         earlier, self.seen = self.seen, set()
@@ -319,4 +320,6 @@ def find_sources(paths: Sequence[str], options: Options) -> Found:
 def _inputs(paths: Sequence[str], options: Options) -> Iterator[str]:
     yield from paths
     if options.files_from is not None:
+        from wordtally.inputs.finding.lists import listed_paths
+
         yield from listed_paths(options.files_from)

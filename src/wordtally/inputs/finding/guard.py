@@ -4,8 +4,8 @@ import os
 import stat
 import sys
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.compression import split_extensions
 from wordtally.errors import UsageError
 from wordtally.inputs.choice import holds_records

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from fnmatch import translate
-from typing import NamedTuple
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.errors import InputError
 from wordtally.storage.scratch import PREFIX
 

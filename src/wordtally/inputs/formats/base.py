@@ -1,8 +1,8 @@
 """What every format does: cut a source into frames, and parse a frame into documents."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.tokenize.scanner import Scanner
 from wordtally.errors import InputError, ResourceError
 from wordtally.inputs.frames import Documents, Frame, Piece, Reading

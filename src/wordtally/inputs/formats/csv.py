@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.parse.cells import Dialect, Lines
 from wordtally._native.parse.records import count_lines, holds_nul
 from wordtally._native.parse.rows import RowParser

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.errors import Error, reason
 from wordtally.storage.remote.urls import without_secrets
 
