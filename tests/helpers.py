@@ -89,7 +89,7 @@ def write(path, content):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return str(path)
+    return path.as_posix()
 
 
 def tsv(rows):

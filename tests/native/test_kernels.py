@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 import reference
-from helpers import ROOT, random_text
+from helpers import ROOT, WINDOWS, random_text
 from model_reference import pre_tokens
 
 from wordtally._native.core.kernel import choose_kernel, kernels
@@ -25,10 +25,12 @@ def guarded():
     size = 8 * mmap.PAGESIZE
     memory = mmap.mmap(-1, size + 2 * mmap.PAGESIZE)
     address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
-    protect = ctypes.CDLL(None).mprotect
-    protect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
     for page in (address, address + mmap.PAGESIZE + size):
-        assert protect(page, mmap.PAGESIZE, 0) == 0
+        span = ctypes.c_void_p(page), ctypes.c_size_t(mmap.PAGESIZE)
+        if WINDOWS:  # 1 is PAGE_NOACCESS
+            assert ctypes.windll.kernel32.VirtualProtect(*span, 1, ctypes.byref(ctypes.c_ulong()))
+        else:
+            assert ctypes.CDLL(None).mprotect(*span, 0) == 0
     return memoryview(memory)[mmap.PAGESIZE : mmap.PAGESIZE + size]
 
 

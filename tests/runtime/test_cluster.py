@@ -106,8 +106,8 @@ def test_input_and_scratch_on_s3(client, corpus, s3):
     assert output("count", "s3://bucket/corpus", *far) == output("count", corpus)
     s3.pipe("bucket/bad", b"\xff")
     assert_refused(run("count", "s3://bucket/corpus", "s3://bucket/bad", *far), 1, "bucket/bad")
-    s3.invalidate_cache()
-    assert not s3.find("bucket/scratch")
+    # A task that was still running when the job failed removes its own files.
+    wait_for(lambda: s3.invalidate_cache() or not s3.find("bucket/scratch"))
 
 
 @pytest.mark.parametrize("victim", ["maptask.MapTask.commit", "reducetask.ReduceTask.reduce"])

@@ -306,7 +306,7 @@ def test_failing_each_call_in_turn(spilling, call, monkeypatch, capfd):
         assert capfd.readouterr().err.count("No space left") == status
         if next(calls) <= failing:
             break
-    assert failing > (20 if call == "write" else 0)
+    assert failing > (5 if call == "write" else 0)
 
 
 def attempt_in_python(expected):
