@@ -57,6 +57,7 @@ def test_on_the_threads_of_a_dask_worker():
     distributed = pytest.importorskip("distributed")
     kinds = [["html", "epub", "docx", "pdf", "srt", "vtt"], ["warc", "wet", "xlsx"]]
     options = {"processes": False, "threads_per_worker": 4, "dashboard_address": None}
+    options |= {"protocol": "tcp", "host": "127.0.0.1"}
     with distributed.Client(n_workers=1, **options) as client:
         for extensions in kinds:
             globs = [f"{folder(extension)}/*.{extension}" for extension in extensions]
