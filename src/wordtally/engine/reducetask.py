@@ -1,9 +1,10 @@
 """The reduce task: merge one range of keys from every run, and pass it to the stage's work."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from wordtally._native.core.columns import Numbers
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.reduce.merge import Merge
 from wordtally._native.reduce.sections import are_words
 from wordtally.batches import Batch, Batches

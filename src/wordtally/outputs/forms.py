@@ -1,7 +1,6 @@
 """The forms in which reducers can hand over finished rows."""
 
-from typing import NamedTuple
-
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.batches import Batch
 from wordtally.outputs.lines import Layout
 from wordtally.storage.blobs import BlobWriter

@@ -1,9 +1,10 @@
 """The text formats. A layout is small and picklable, so that reducers format their own rows."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from wordtally._native.core.columns import Text
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.write.formatting import LineFormatter
 from wordtally.batches import Batch, Batches, Field, cut, text_size
 

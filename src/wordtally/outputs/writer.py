@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.batches import Field
 from wordtally.compression import split_extensions
 from wordtally.errors import UsageError, require_extra

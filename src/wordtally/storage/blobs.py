@@ -2,9 +2,10 @@
 
 import os
 from contextlib import suppress
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally.errors import ResourceError, reason
 from wordtally.storage.aligned import AlignedWriter
 from wordtally.storage.files import Reader, open_reader

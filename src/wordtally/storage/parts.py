@@ -1,10 +1,11 @@
 """Parts: finished text that a reducer leaves for the driver to copy into the output."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from isal.isal_zlib import crc32
 
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.write.blocks import Damaged
 from wordtally.batches import Batch
 from wordtally.storage.blobs import Blob, BlobWriter

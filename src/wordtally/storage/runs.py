@@ -6,11 +6,12 @@ Spills, mapper results, checkpoints, cluster partitions and .tally files are all
 import os
 import struct
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from isal.isal_zlib import crc32
 
 from wordtally._native.core.columns import Numbers, Text
+from wordtally._native.core.tuples import NamedTuple
 from wordtally._native.write.blocks import (
     HEADER_SIZE,
     BlockWriter,
