@@ -45,4 +45,6 @@ def rows(main, _others):
         for name in ("cl100k", "o200k"):
             yield Row(f"{name}, {corpus}", source, ours(tokenizer=name), as_gpt2, 1 / 1.25, False)
         names = ["gigabpe", "gigatoken-bpe", *["rustbpe"] * (corpus == "once")]
-        yield Row(f"bpe, {corpus}", source, training, peers(*names, topic="models"), goal, False)
+        # Trainers print their progress, and a command's output is read as its own time.
+        quiet = {name: f"{line} >&2" for name, line in peers(*names, topic="models").items()}
+        yield Row(f"bpe, {corpus}", source, training, quiet, goal, False)

@@ -10,8 +10,10 @@ NGRAM_GOALS = {5: 5, 13: 4}
 
 def rows(main, _others):
     articles, peer = main / "articles.jsonl", partial(peers, topic="questions")
-    yield Row("--by", articles, ours(by="source"), peer("clickhouse-groups"), 4)
-    yield Row("--only", articles, ours(only=str(main / "phrases.txt")), peer("clickhouse-only"), 4)
+    # ClickHouse neither normalizes nor cuts at Unicode spaces, so a few of its rows are not ours.
+    groups, phrases = ours(by="source"), ours(only=str(main / "phrases.txt"))
+    yield Row("--by", articles, groups, peer("clickhouse-groups"), 4, comparable=False)
+    yield Row("--only", articles, phrases, peer("clickhouse-only"), 4, comparable=False)
     for n, goal in NGRAM_GOALS.items():
         repeated = ours(ngram=n, min_count=2)
         yield Row(f"repeated {n}-grams", articles, repeated, peer(f"clickhouse-{n}-grams"), goal)
